@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from leakcheck.analyses.dataset import Dataset, Flags, Integers
 from leakcheck.errors import InputError
+from leakcheck.metrics.threads import one_thread
 from leakcheck.parallel import Progress, ordered_map
 
 Round = TypeVar("Round")
@@ -85,14 +85,10 @@ def describe(data: Dataset, run: Run) -> str:
 
 
 def run_rounds(label: str, work: Callable[[Round], Outcome], rounds: Sequence[Round], run: Run) -> list[Outcome]:
-    one_thread = partial(_on_one_thread, work)
-    return ordered_map(one_thread, rounds, jobs=run.jobs, cluster=run.cluster, progress=run.progress, label=label)
-
-
-_thread_pools = cache(ThreadpoolController)
+    alone = partial(_on_one_thread, work)
+    return ordered_map(alone, rounds, jobs=run.jobs, cluster=run.cluster, progress=run.progress, label=label)
 
 
 def _on_one_thread(work: Callable[[Round], Outcome], this: Round) -> Outcome:
-    # The order of a threaded sum, and so its last digits, would depend on the number of workers.
-    with _thread_pools().limit(limits=1):
+    with one_thread():
         return work(this)

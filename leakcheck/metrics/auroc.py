@@ -7,12 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.metrics.evaluation import REPLICATES, interval
+from leakcheck.metrics.intervals import REPLICATES, Z, interval
 from leakcheck.metrics.predictions import Array
 from leakcheck.metrics.ranking import Ranking
-from leakcheck.metrics.resampling import draw
-
-Z = 1.959963984540054
+from leakcheck.metrics.resampling import draw_by_class
 
 
 @dataclass(frozen=True)
@@ -82,9 +80,9 @@ def cortes_mohri(positives: int, negatives: int, errors: int) -> Estimate:
 
 @np.errstate(all="ignore")
 def stratified_bootstrap(event: Array, score: Array, seed: int = 0) -> tuple[float | None, float | None]:
-    draws = draw(None, len(event), REPLICATES, seed, strata=event)
+    draws = draw_by_class(event, REPLICATES, seed)
     values = Ranking(event, score).scores(draws, 160, ("auroc",))["auroc"].clip(0, 1)
-    return interval(float(values[0]), values[1:])
+    return interval(float(values[0]), values[1:], int(min(event.sum(), (~event).sum())))
 
 
 def interval_from_counts(auroc: float, positives: int, negatives: int) -> tuple[float, float]:

@@ -8,15 +8,15 @@ import numpy as np
 
 from leakcheck.errors import InputError
 from leakcheck.metrics import tasks
-from leakcheck.metrics.confusion import binary_scores, mean_of_defined
+from leakcheck.metrics.confusion import mean_of_defined
 from leakcheck.metrics.curves import curves
+from leakcheck.metrics.intervals import REPLICATES, interval, supporting_units, widen_flawless
 from leakcheck.metrics.predictions import Array, Predictions, vector
-from leakcheck.metrics.ranking import Roc, ceiling_aukc
+from leakcheck.metrics.ranking import ceiling_aukc
 from leakcheck.metrics.resampling import Draws, draw
+from leakcheck.metrics.threads import one_thread
 from leakcheck.result import Metric, Sample, Scores
 
-REPLICATES = 2000
-_TAIL = 0.025
 # Whether a fold defines these depends on what was predicted, so a mean over those that do would pick its own folds.
 _POOLED_IF_PATCHY = ("precision", "f1", "mcc")
 _RANGES = {
@@ -32,6 +32,7 @@ class _Arm:
 
     def __init__(self, predictions: Predictions) -> None:
         self.rows = tasks.read(predictions)
+        self.unit = None if predictions.unit is None else vector(predictions.unit)
         self.indices = predictions.folds()
         self.folds = [tasks.subset(self.rows, index) for index in self.indices]
         itself = Draws.sample_itself(predictions.rows)
@@ -52,6 +53,16 @@ class _Arm:
 
     def replicates(self, draws: Draws) -> dict[str, Array]:
         return {key: each[1:] for key, each in self._combined(self._by_fold(draws), draws).items()}
+
+    def auprc_interval(self, value: float, replicates: Array, units: int) -> tuple[float | None, float | None]:
+        """Few rows flatter average precision, and resampling them flatters it again.
+
+        So the replicates are centred on the value, and the lower end reaches down to what all rows would give.
+        """
+        low, high = interval(value, replicates - mean_of_defined(replicates) + value, units)
+        if low is None or high is None or not isinstance(self.rows, tasks.Binary) or self.rows.ranking is None:
+            return None, None
+        return max(low - self.rows.ranking.roc.auprc_bias(len(self.folds)), 0), min(high, 1)
 
     def over_folds(self, key: str, each: list[float]) -> float | None:
         """The mean of a fold's property, over the same folds as the metric's own mean."""
@@ -80,20 +91,22 @@ def point_scores(predictions: Predictions) -> dict[str, float | None]:
     return {key: arm.values.get(key) for key in arm.rows.keys}
 
 
+@one_thread()
 @np.errstate(all="ignore")
 def evaluate(predictions: Predictions, seed: int = 0, replicates: int = REPLICATES) -> tuple[Scores, Sample]:
-    """Intervals are percentiles of an unstratified bootstrap of units across all folds; `replicates=0` gives none."""
+    """Intervals come from an unstratified bootstrap of units across all folds; `replicates=0` gives none."""
     arm = _Arm(predictions)
-    unit = None if predictions.unit is None else vector(predictions.unit)
-    resampled = arm.replicates(draw(unit, predictions.rows, replicates, seed)) if replicates else {}
+    units = supporting_units(arm.rows, arm.unit)
+    resampled = arm.replicates(draw(arm.unit, predictions.rows, replicates, seed)) if replicates else {}
     chances = [fold.chance() for fold in arm.folds]
     scores: Scores = {}
     for key in arm.rows.keys:
         if (value := arm.values.get(key)) is None:
             scores[key] = Metric(None, undefined=arm.why_undefined(key))
             continue
-        low, high = interval(value, np.clip(resampled.get(key, np.empty(0)), *_RANGES.get(key, (0, 1))))
-        chance = arm.rows.chance()[key] if key in arm.pooled else arm.over_folds(key, [each[key] for each in chances])
+        each = np.clip(resampled.get(key, np.empty(0)), *_RANGES.get(key, (0, 1)))
+        low, high = (arm.auprc_interval if key == "auprc" else interval)(value, each, units[key])
+        chance = arm.rows.chance()[key] if key in arm.pooled else arm.over_folds(key, [fold[key] for fold in chances])
         scores[key] = Metric(value, low, high, None if chance is None else float(chance), note=arm.note(key))
 
     sample = Sample(predictions.rows, folds=1 if predictions.fold is None else len(np.unique(predictions.fold)))
@@ -103,10 +116,11 @@ def evaluate(predictions: Predictions, seed: int = 0, replicates: int = REPLICAT
             ceilings = [ceiling_aukc(int(fold.truth.sum()), len(fold.truth)) for fold in arm.folds]
             scores["aukc"].ceiling = arm.over_folds("aukc", ceilings)
     if resampled and not isinstance(arm.rows, tasks.Regression):
-        _widen_flawless(scores, arm.rows, unit)
+        widen_flawless(scores, arm.rows, arm.unit)
     return scores, sample
 
 
+@one_thread()
 @np.errstate(all="ignore")
 def inflation(reported: Predictions, corrected: Predictions, seed: int = 0) -> Scores:
     """Reported minus corrected. A unit in both arms is resampled in both at once; any other, in its own alone."""
@@ -117,13 +131,15 @@ def inflation(reported: Predictions, corrected: Predictions, seed: int = 0) -> S
     draws = draw(unit, len(unit), REPLICATES, seed)
     before = first.replicates(draws.of(slice(reported.rows)))
     after = second.replicates(draws.of(slice(reported.rows, None)))
+    units = [supporting_units(arm.rows, arm.unit) for arm in (first, second)]
     scores: Scores = {}
     for key in first.rows.keys:
         one, other = first.values.get(key), second.values.get(key)
         if one is None or other is None:
             scores[key] = Metric(None, undefined=(first if one is None else second).why_undefined(key))
         else:
-            scores[key] = Metric(one - other, *interval(one - other, before[key] - after[key]))
+            fewest = min(each[key] for each in units)
+            scores[key] = Metric(one - other, *interval(one - other, before[key] - after[key], fewest))
     return scores
 
 
@@ -137,52 +153,6 @@ def _joint_units(reported: Predictions, corrected: Predictions) -> Array:
     if np.array_equal(reported.truth, corrected.truth):  # the same rows in the same order
         return np.tile(second if reported.unit is None else first, 2)
     return np.concatenate([first, second + reported.rows])
-
-
-def interval(value: float, replicates: Array) -> tuple[float | None, float | None]:
-    defined = replicates[np.isfinite(replicates)]
-    if not len(defined):
-        return None, None
-    low, high = np.quantile(defined, [_TAIL, 1 - _TAIL])
-    return min(float(low), value), max(float(high), value)
-
-
-def _widen_flawless(scores: Scores, rows: tasks.Binary | tasks.Multiclass, unit: Array | None) -> None:
-    """A sample without a mistake resamples to itself. Bound it by the error rate that could have gone unseen."""
-
-    def bound(members: Array) -> float:
-        count = int(members.sum()) if unit is None else len(np.unique(unit[members]))
-        return float(_TAIL ** (1 / count)) if count else 0.0
-
-    flawless = [key for key, metric in scores.items() if _equals(metric, metric.ceiling or 1)]
-    hopeless = [key for key in ("sensitivity", "specificity", "precision") if _equals(scores.get(key), 0)]
-    if not flawless and not hopeless:
-        return
-    floors = {"accuracy": bound(np.ones(len(rows.truth), dtype=bool))}
-    if isinstance(rows, tasks.Binary):
-        found, cleared = bound(rows.truth), bound(~rows.truth)
-        positives, negatives = np.float64(rows.truth.sum()), np.float64((~rows.truth).sum())
-        cells = np.array([negatives * cleared, negatives * (1 - cleared), positives * (1 - found), positives * found])
-        tp = positives * min(found, cleared)
-        roc = Roc(np.array([0, tp, tp, positives]), np.array([0, 0, negatives, negatives]))
-        floors = {key: float(floor) for key, floor in binary_scores(*cells).items()} | floors
-        floors |= {"auroc": float(roc.auroc()), "auprc": float(roc.auprc())}
-        floors["aukc"] = float(roc.aukc()) / ceiling_aukc(int(positives), len(rows.truth)) if positives else 0.0
-        if rows.label is not None:
-            floors["precision"] = bound(rows.label)
-    else:
-        recalls = [bound(rows.truth == name) for name in np.unique(rows.truth)]
-        floors = dict.fromkeys(rows.keys, min(recalls)) | floors
-    for key in set(flawless) & set(floors):
-        metric = scores[key]
-        if metric.low is not None:
-            metric.low = min(metric.low, floors[key] * (metric.ceiling or 1))
-    for key in hopeless:
-        scores[key].high = 1 - floors[key]
-
-
-def _equals(metric: Metric | None, perfect: float) -> bool:
-    return metric is not None and metric.value is not None and abs(metric.value - perfect) < 1e-12
 
 
 def _number(value: Array) -> float | None:

@@ -30,6 +30,16 @@ class Roc:
         total = (np.diff(self.tp, axis=0) * precision).sum(axis=0, dtype=np.float64)
         return np.where(self.fp[-1] > 0, total / self.tp[-1], np.nan)
 
+    def auprc_bias(self, folds: int) -> float:
+        """About how far the average precision within this many random folds lies above the population's.
+
+        A positive counts towards the precision at its own score, with a weight of one over its rank in its fold.
+        """
+        flagged = self.tp[1:] + self.fp[1:]
+        false_share = self.fp[1:] / np.maximum(flagged - 1, 1)
+        own_weight = (1 - (1 - 1 / folds) ** flagged) * folds / flagged  # the mean of 1 / (1 + a binomial count)
+        return float(np.diff(self.tp) @ (false_share * own_weight) / self.tp[-1])
+
     def kappa(self, tp: Array, fp: Array) -> Array:
         return np.asarray((2 * self.fp[-1] * tp - 2 * self.tp[-1] * fp) / self._kappa_denominator(tp + fp))
 

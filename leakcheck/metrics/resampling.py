@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,27 +56,40 @@ class Draws:
         return np.asarray(sums[1:] / sums[0])
 
 
-def draw(unit: Array | None, rows: int, replicates: int, seed: int, strata: Array | None = None) -> Draws:
-    """Resample units with replacement; within each of the `strata` (one per row, and no units) if given."""
+def draw(unit: Array | None, rows: int, replicates: int, seed: int) -> Draws:
+    """Resample units with replacement. Without `unit`, each row is one."""
+    if unit is not None:
+        distinct, index = np.unique(unit, return_inverse=True)
+        by_unit = draw(None, len(distinct), replicates, seed)
+        return Draws(by_unit.weights, by_unit.group[index])
+    groups = min(rows, MAX_GROUPS)
+    return Draws(_weights((groups,), replicates, seed), _deal(rows, groups, seed))
+
+
+def draw_by_class(event: Array, replicates: int, seed: int) -> Draws:
+    """Resample the rows of each class apart, so that every replicate has the sample's prevalence."""
+    classes = (event, ~event)
+    groups = tuple(min(int(members.sum()), MAX_GROUPS // 2) for members in classes)
+    group = np.empty(len(event), dtype=np.intp)
+    for members, count, first in zip(classes, groups, (0, groups[0]), strict=True):
+        group[members] = first + _deal(int(members.sum()), count, seed)
+    return Draws(_weights(groups, replicates, seed), group)
+
+
+def _deal(units: int, groups: int, seed: int) -> Array:
+    return np.arange(units) if units == groups else np.random.default_rng([seed, 1]).permutation(units) % groups
+
+
+@lru_cache(maxsize=2)  # 8 MB each. Drawing them is a third of an evaluation, and a command makes several.
+def _weights(blocks: tuple[int, ...], replicates: int, seed: int) -> Array:
+    """Groups x replicates. The groups of each block are drawn among themselves."""
     rng = np.random.default_rng(seed)
-    if strata is None:
-        index = np.arange(rows) if unit is None else np.unique(unit, return_inverse=True)[1]
-        group, weights = _resample(int(index.max()) + 1, replicates, rng)
-        return Draws(weights, group[index])
-    group, blocks = np.empty(rows, dtype=np.intp), list[Array]()
-    for stratum in np.unique(strata):
-        members = strata == stratum
-        local, weights = _resample(int(members.sum()), replicates, rng)
-        group[members] = local + sum(map(len, blocks))
-        blocks.append(weights)
-    return Draws(np.vstack(blocks), group)
-
-
-def _resample(units: int, replicates: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    groups = min(units, MAX_GROUPS)
-    weights = np.ones((groups, replicates + 1), dtype=np.float32)
-    for start in range(1, replicates + 1, _BATCH):
-        size = min(_BATCH, replicates + 1 - start)
-        picks = rng.integers(groups, size=(groups, size)) * size + np.arange(size)
-        weights[:, start : start + size] = np.bincount(picks.ravel(), minlength=groups * size).reshape(groups, size)
-    return (np.arange(units) if units == groups else rng.permutation(units) % groups), weights
+    weights = np.ones((replicates + 1, sum(blocks)), dtype=np.float32)
+    for block in np.split(weights[1:], np.cumsum(blocks)[:-1], axis=1):
+        for start in range(0, replicates, _BATCH):
+            batch = block[start : start + _BATCH]
+            size, groups = batch.shape
+            picks = rng.integers(groups, size=batch.shape, dtype=np.uint16) + groups * np.arange(size)[:, None]
+            batch[:] = np.bincount(picks.ravel(), minlength=batch.size).reshape(batch.shape)
+    weights.flags.writeable = False
+    return weights.T

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -105,8 +105,8 @@ def section(table: Scored, decisions: dict[str, list[Decision]]) -> Section:
     for name, made in decisions.items():
         known = table.known(name)
         for decision in made:
-            predictions = table.predictions(name, known, decision.label)
-            scores, _ = evaluate(predictions, table.request.seed)
+            labels_alone = replace(table.predictions(name, known, decision.label), score=None)
+            scores, _ = evaluate(labels_alone, table.request.seed)
             threshold = f"{decision.rule} {decision.threshold:.4g}"
             rates = [estimate(scores[key]) for key in ("sensitivity", "specificity", "precision")]
             rows.append([name, threshold, decision.chosen_on, percent(decision.label[known].mean()), *rates])

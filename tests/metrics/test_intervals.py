@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import roc_auc_score
+from scipy import stats
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from leakcheck.metrics import Predictions, auroc, evaluate, inflation, point_scores
+from leakcheck.metrics.ranking import Ranking
 from leakcheck.metrics.resampling import draw
 
 
@@ -31,8 +33,31 @@ def test_intervals_equal_those_of_repeating_the_rows(rows, folds, gap):
         taken = np.repeat(np.arange(rows), weights[draws.group].astype(int))
         replicates.append(point_scores(Predictions("binary", truth[taken], score[taken], fold=fold[taken])))
     for key, metric in evaluate(Predictions("binary", truth, score, fold=fold), 5, 100)[0].items():
-        expected = np.quantile([replicate[key] for replicate in replicates], [0.025, 0.975])
+        units = {"accuracy": rows, "brier": rows, "specificity": (~truth).sum()}.get(key, truth.sum())
+        tail = stats.norm.cdf(stats.t.ppf(0.025, units - 1) * (units / (units - 1)) ** 0.5)
+        values = np.array([replicate[key] for replicate in replicates])
+        expected = np.quantile(values, [tail, 1 - tail])
+        if key == "auprc":
+            expected += metric.value - values.mean() - [Ranking(truth, score).roc.auprc_bias(folds), 0]
         assert [metric.low, metric.high] == pytest.approx(expected, abs=0.04 * width(metric)), key
+
+
+@pytest.mark.parametrize(("rows", "rate", "folds"), [(200, 0.3, 8), (400, 0.05, 4), (100, 0.1, 1)])
+def test_the_auprc_of_small_folds_has_an_interval_that_covers_the_populations(rows, rate, folds):
+    true, fold = average_precision_score(*simulate(200_000, rate)), np.arange(rows) % folds
+    samples = (Predictions("binary", *simulate(rows, rate, seed=seed), fold=fold) for seed in range(1, 101))
+    found = [evaluate(sample, replicates=200)[0]["auprc"] for sample in samples]
+    assert np.mean([metric.value for metric in found]) > true + 0.02
+    assert np.mean([metric.low <= true <= metric.high for metric in found]) >= 0.9
+    assert np.mean([width(metric) for metric in found]) < 6 * np.std([metric.value for metric in found]) + 0.1
+
+
+def test_the_bias_of_auprc_is_that_seen_in_small_folds():
+    truth, score = simulate(30_000)
+    folds = [(t, s) for t, s in zip(np.split(truth, 1000), np.split(score, 1000), strict=True) if t.any()]
+    mean = np.average([Ranking(*fold).roc.auprc() for fold in folds], weights=[t.sum() for t, _ in folds])
+    expected = mean - average_precision_score(truth, score)
+    assert Ranking(truth, score).roc.auprc_bias(1000) == pytest.approx(expected, rel=0.1)
 
 
 def test_intervals_cover_the_true_values():
