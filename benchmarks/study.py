@@ -1,6 +1,6 @@
 """Time the stability analysis, without SHAP, against a plain serial scikit-learn loop with the same models.
 
-python benchmarks/study.py [--rows 4000] [--columns 60] [--rounds 100]
+python benchmarks/study.py [--rows 4000] [--columns 60] [--decimals 2] [--rounds 100]
 
 Each contestant runs as its own process, so its time includes imports, reading the table and starting workers.
 """
@@ -17,12 +17,12 @@ import numpy as np
 import pandas as pd
 
 
-def make_table(path, rows, columns):
+def make_table(path, rows, columns, decimals):
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, columns))
     logit = -2.4 + 0.5 * values[:, :5].sum(axis=1) + 0.5 * values[:, 0] * values[:, 1]
     values[random.random(values.shape) < 0.15] = np.nan
-    table = pd.DataFrame(values.round(2)).add_prefix("x")
+    table = pd.DataFrame(values.round(decimals)).add_prefix("x")
     table.assign(died=(random.logistic(size=rows) < logit).astype(int)).to_csv(path, index=False)
 
 
@@ -71,6 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=4000)
     parser.add_argument("--columns", type=int, default=60)
+    parser.add_argument("--decimals", type=int, default=2, help="more of them give a tree more cuts to try")
     parser.add_argument("--rounds", type=int, default=100)
     parser.add_argument("--contestant", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -81,14 +82,13 @@ def main():
         return
     with tempfile.TemporaryDirectory() as folder:
         path = str(Path(folder) / "cohort.csv")
-        make_table(path, options.rows, options.columns)
+        make_table(path, options.rows, options.columns, options.decimals)
         rounds = ["--rounds", str(options.rounds)]
         study = ["study", path, "--target", "died", "--with", "stability", "--no-baseline", "--no-shap", *rounds]
         commands = {
             "plain loop": [__file__, *rounds, "--contestant", "plain", path],
             "Python": [__file__, *rounds, "--contestant", "python", path],
             "command line": ["-m", "leakcheck", *study],
-            "with --jobs 1": ["-m", "leakcheck", *study, "--jobs", "1"],
         }
         times = {name: timed(command) for name, command in commands.items()}
     print(f"{options.rows:,} rows, {options.columns} columns, {options.rounds} rounds, {os.cpu_count()} cores")

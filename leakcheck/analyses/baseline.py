@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from leakcheck.analyses.analysis import Analysis, cells, comparison, difference, interval, listed
 from leakcheck.analyses.dataset import Column, Dataset, Features, Floats
@@ -18,6 +17,7 @@ from leakcheck.analyses.models import Estimator, Model, as_models
 from leakcheck.analyses.rounds import DEFAULT_RUN, Run, Split, cross_validation, describe, run_rounds
 from leakcheck.errors import InputError
 from leakcheck.metrics import plausibility
+from leakcheck.metrics.ranking import auroc_of
 from leakcheck.result import Cell, Chart, Evaluation, Finding, Section, Series, Table
 
 MODELS = ("lasso", "forest", "boosting", "adaboost", "svm")
@@ -127,7 +127,7 @@ def _existing(data: Dataset, rounds: list[Split], name: str, column: Column, thr
         train = split.train[known[split.train]]
         outcome = data.outcome[train]
         risk = score
-        if roc_auc_score(outcome, score[train]) < 0.5:
+        if auroc_of(outcome, score[train]) < 0.5:
             risk = -score
         if np.nanmin(risk) < 0 or np.nanmax(risk) > 1:
             risk = Calibration.learn(risk[train], outcome)(risk)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from scipy.stats import rankdata
 
 from leakcheck.analyses.analysis import Analysis, listed
 from leakcheck.analyses.dataset import Column, Dataset, Features, Floats, Integers
@@ -13,6 +12,7 @@ from leakcheck.analyses.fitting import Trainer
 from leakcheck.analyses.models import Estimator, Model, as_model
 from leakcheck.analyses.rounds import DEFAULT_RUN, Run, Split, cross_validation, describe, run_rounds
 from leakcheck.analyses.univariate import Term, univariate
+from leakcheck.metrics.ranking import auroc_of
 from leakcheck.result import Cell, Chart, Section, Series, Table
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -81,9 +81,7 @@ def _round(data: Dataset, model: Model, split: Split) -> tuple[float, Floats]:
 
 
 def _mean_auroc(outcome: Integers, stacked_risks: Floats) -> float:
-    events = outcome.sum()
-    ranks = rankdata(stacked_risks.reshape(-1, len(outcome)), axis=1)
-    return float(((ranks @ outcome).mean() - events * (events + 1) / 2) / (events * (len(outcome) - events)))
+    return float(np.mean([auroc_of(outcome, risk) for risk in stacked_risks.reshape(-1, len(outcome))]))
 
 
 def _univariate_table(terms: list[Term], grouped: bool) -> Table:

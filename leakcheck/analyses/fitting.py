@@ -10,7 +10,6 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 
 from leakcheck.analyses.dataset import Dataset, Flags, Floats, Integers
@@ -19,6 +18,7 @@ from leakcheck.analyses.models import Model
 from leakcheck.analyses.rounds import splits
 from leakcheck.errors import InputError
 from leakcheck.metrics import thresholds
+from leakcheck.metrics.ranking import auroc_of
 
 Threshold = Literal["prevalence", "youden", "half"]
 Resample = Callable[[Any, Integers], tuple[Any, Integers]]
@@ -103,7 +103,7 @@ class Trainer:
             [trainer._fit_once(model, settings).risk(validation.values) for trainer, validation in self._inner]
             for settings in candidates
         ]
-        aurocs = [np.mean(list(map(roc_auc_score, outcomes, by_fold))) for by_fold in scores]
+        aurocs = [np.mean(list(map(auroc_of, outcomes, by_fold))) for by_fold in scores]
         best = int(np.argmax(aurocs))
         score, outcome = np.concatenate(scores[best]), np.concatenate(outcomes)
         fitted = self._fit_once(model, candidates[best])

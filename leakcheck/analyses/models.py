@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
@@ -31,15 +32,18 @@ class Model:
     calibrate: bool = False  # its scores rank patients but are not probabilities
     max_rows: int | None = None  # fit on a sample of this many training rows
 
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
+        return dict(self.estimator.get_params())
+
     @property
     def prepares_itself(self) -> bool:
-        return any(isinstance(part, ColumnTransformer) for part in self.estimator.get_params().values())
+        return any(isinstance(part, ColumnTransformer) for part in self._parameters.values())
 
     def fresh(self, seed: int, **settings: Any) -> Any:
         """An unfitted copy, with every random state that was left open set to `seed`."""
-        current = self.estimator.get_params()
-        seeds = {name: seed for name, value in current.items() if name.endswith("random_state") and value is None}
-        return clone(self.estimator).set_params(**(seeds | settings))
+        unseeded = [name for name, value in self._parameters.items() if name.endswith("random_state") and value is None]
+        return clone(self.estimator).set_params(**(dict.fromkeys(unseeded, seed) | settings))
 
 
 Estimator: TypeAlias = Any  # a name from `REFERENCE`, a `Model`, or any scikit-learn classifier

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from leakcheck.analyses import attribution, subgroups
 from leakcheck.analyses.analysis import MIN_ROWS_SHOWN, Analysis, listed, share
@@ -18,6 +17,7 @@ from leakcheck.analyses.held_out import by_arm
 from leakcheck.analyses.models import Estimator, Model, as_models
 from leakcheck.analyses.rounds import DEFAULT_RUN, Run, Split, run_rounds, splits
 from leakcheck.errors import InputError
+from leakcheck.metrics.ranking import Ranking
 from leakcheck.result import Cell, Chart, Section, Series, Table
 
 MODELS = ("lasso", "boosting", "adaboost")
@@ -114,9 +114,9 @@ def _round(data: Dataset, models: list[Model], task: tuple[Split, bool]) -> _Rou
     for model in models:
         fitted = trainer.fit(model, "youden")
         guess = fitted.guess(data.values[split.test])
-        brier = float(np.mean((guess.risk - truth) ** 2))
+        roc, brier = Ranking(truth, guess.risk).roc, float(np.mean((guess.risk - truth) ** 2))
         result.guesses.append(guess)
-        result.scores.append((roc_auc_score(truth, guess.risk), average_precision_score(truth, guess.risk), brier))
+        result.scores.append((float(roc.auroc()), float(roc.auprc()), brier))
         if explain:
             rows = np.random.default_rng(split.seed).permutation(split.test)[: attribution.rows_to_explain(model)]
             values = attribution.shap_values(model, fitted, training, data.values[rows], split.seed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
@@ -60,24 +60,37 @@ class BoostedStumps(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class _Splits:
-    """Every cut between two neighbouring values of a column, and one after its last value that cuts nothing off."""
+    """The cuts of each column that can be the best, and one after its last value that cuts nothing off."""
 
     def __init__(self, values: Any, labels: Integers) -> None:
-        distinct, codes = zip(*(np.unique(column, return_inverse=True) for column in values.T), strict=True)
-        sizes = [len(found) for found in distinct]
-        self._columns = np.repeat(np.arange(len(sizes)), sizes)
-        self._cuts = np.concatenate([(np.append(found[1:], np.inf) + found.astype(float)) / 2 for found in distinct])
+        cuts, codes = zip(*(_cuts(column, labels) for column in values.T), strict=True)
+        sizes = [len(found) for found in cuts]
+        self._columns, self._cuts = np.repeat(np.arange(len(sizes)), sizes), np.concatenate(cuts)
         cell = np.concatenate(codes) + np.repeat(np.cumsum([0, *sizes[:-1]]), len(labels))
-        row = np.tile(np.arange(len(labels)), len(sizes))
-        self._rows_by_value = csr_array((np.ones(len(row)), (cell, row)))
+        row = np.tile(np.arange(len(labels), dtype=np.int32), len(sizes))
+        # Each range has two lines, one for each class, so that one product weighs both.
+        line = (2 * cell + labels[row]).astype(np.int32)
+        self._rows_by_range = csc_array((np.ones(len(row)), (line, row)), shape=(2 * sum(sizes), len(labels)))
         self._labels = labels
 
     def best(self, weights: Floats) -> tuple[int, float, int, int]:
         """The column and cut of least Gini impurity, and the majority class below and above the cut."""
-        of_events = weights * self._labels
-        # One running sum serves all columns, since each earlier column adds exactly the total.
-        rows, events = ((self._rows_by_value @ w).cumsum() - self._columns * w.sum() for w in (weights, of_events))
-        other_rows, other_events = weights.sum() - rows, of_events.sum() - events
+        total, total_events = weights.sum(), weights @ self._labels
+        # One running sum serves all columns, since each earlier column adds exactly the total. Read as complex
+        # numbers, both classes are summed in one pass.
+        running = (self._rows_by_range @ weights).view(np.complex128).cumsum()
+        events = running.imag - self._columns * total_events
+        rows = running.real + running.imag - self._columns * total
+        other_rows, other_events = total - rows, total_events - events
         at = (events**2 / np.maximum(rows, _TINY) + other_events**2 / np.maximum(other_rows, _TINY)).argmax()
         below, above = 2 * events[at] > rows[at], 2 * other_events[at] > other_rows[at]
         return int(self._columns[at]), float(self._cuts[at]), int(below), int(above)
+
+
+def _cuts(column: Any, labels: Integers) -> tuple[Floats, Integers]:
+    """The cuts, and how many of them lie below each row. Gini impurity is never least within a run of one class."""
+    distinct, code, rows = np.unique(column, return_inverse=True, return_counts=True)
+    rate = np.bincount(code, labels) / rows
+    kept = np.append((rate[1:] != rate[:-1]) | (rate[1:] % 1 > 0), True)
+    middles = (np.append(distinct[1:], np.inf) + distinct.astype(float)) / 2
+    return middles[kept], (kept.cumsum() - kept)[code]

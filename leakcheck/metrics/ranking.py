@@ -127,6 +127,11 @@ class Ranking:
         return Roc(tp, fp)
 
 
+def auroc_of(outcome: Array, score: Array) -> float:
+    """For an outcome of 0 and 1 with both present. scikit-learn spends milliseconds on checking its input."""
+    return float(Ranking(outcome, score).roc.auroc())
+
+
 def chance_auprc(positives: int, rows: int) -> float:
     """The mean average precision of a random ranking, which in a small sample is well above the prevalence."""
     if not 0 < positives < rows:
