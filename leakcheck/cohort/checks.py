@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import polars as pl
 
 from leakcheck.cohort.model import Action, Column, RowRule, TableRules
-from leakcheck.cohort.values import Notation, parse
-
-if TYPE_CHECKING:
-    import pandera.polars as pa
+from leakcheck.cohort.pandera_parts import load_pandera
+from leakcheck.cohort.rows import Rows
+from leakcheck.cohort.values import FEW_SPELLINGS, typed
 
 Test = Literal["type", "required", "range", "category", "pattern", "row", "unique", "cardinality", "partner"]
 
-FEW_CATEGORIES = 8  # up to here, comparing a text with each is faster than hashing it
-_BREAKS = pl.first().eq_missing(False)
+_BREAKS = pl.first().not_().arg_true()
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +30,12 @@ class Check:
 
 
 # Gives, for each check, which rows of a typed frame break it. A missing value breaks only `required`.
-Engine = Callable[[pl.DataFrame, Sequence[Check]], list[pl.Series]]
+Engine = Callable[[pl.DataFrame, Sequence[Check]], list[Rows]]
 
 
 def typed_values(column: Column, texts: Sequence[str | None], *, as_bounds: bool = False) -> tuple[Any, ...]:
     kind = "number" if as_bounds and column.is_numeric else column.type
-    return tuple(parse(pl.Series(texts, dtype=pl.String), kind, Notation()))
+    return tuple(None if text is None else typed(text, kind) for text in texts)
 
 
 def column_checks(column: Column, is_key: bool) -> Iterator[Check]:
@@ -85,22 +83,20 @@ def table_checks(table: TableRules) -> list[Check]:
     return checks
 
 
-def run_with_pandera(frame: pl.DataFrame, checks: Sequence[Check]) -> list[pl.Series]:
+def run_with_pandera(frame: pl.DataFrame, checks: Sequence[Check]) -> list[Rows]:
     # A schema's validate() can be switched off by pandera's environment variables, and runs one query for each
     # check and another for its failing values. Its backend gives the same verdicts as one query for them all.
-    from pandera.api.polars.types import PolarsData
-    from pandera.backends.polars.checks import PolarsCheckBackend
-    from pandera.backends.polars.register import register_polars_backends
+    pandera = load_pandera()
+    queries = [
+        pandera.Backend(_as_pandera(check)).apply(pandera.Data(frame[list(check.columns)].lazy(), check.columns[0]))
+        for check in checks
+    ]
+    failing = pl.collect_all((query.select(_BREAKS) for query in queries), engine="in-memory")
+    return [rows.to_series().to_numpy() for rows in failing]
 
-    register_polars_backends()
-    table = frame.lazy()
-    queries = [PolarsCheckBackend(_as_pandera(check)).apply(PolarsData(table, check.columns[0])) for check in checks]
-    return [verdicts.to_series() for verdicts in pl.collect_all(query.select(_BREAKS) for query in queries)]
 
-
-def _as_pandera(check: Check) -> pa.Check:
-    import pandera.polars as pa
-
+def _as_pandera(check: Check) -> Any:
+    pa = load_pandera()
     match check.test, check.values:
         case "range", (low, None):
             return pa.Check.ge(low)
@@ -108,7 +104,7 @@ def _as_pandera(check: Check) -> pa.Check:
             return pa.Check.le(high)
         case "range", (low, high):
             return pa.Check.in_range(low, high)
-        case "category", values if len(values) <= FEW_CATEGORIES and all(isinstance(v, str) for v in values):
+        case "category", values if len(values) <= FEW_SPELLINGS and all(isinstance(v, str) for v in values):
             is_listed = pl.any_horizontal(pl.col(check.columns[0]) == value for value in values)
             return pa.Check(lambda data: data.lazyframe.select(is_listed))
         case "category", values:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -12,11 +13,9 @@ from typing import Any
 
 import polars as pl
 
+from leakcheck.cohort.limits import MOST_FORMULA_CHARACTERS, MOST_FORMULA_DEPTH, MOST_FORMULA_PARTS
 from leakcheck.cohort.nodes import Node, suggest
-from leakcheck.cohort.values import Kind, Notation, parse
-
-MOST_CHARACTERS = 4000
-MOST_DEPTH = 50
+from leakcheck.cohort.values import Kind, typed
 
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
@@ -39,6 +38,11 @@ def _elapsed(seconds: float) -> Callable[[pl.Expr, pl.Expr], pl.Expr]:
     return lambda start, end: (end - start).dt.total_seconds() / seconds
 
 
+def _extreme(highest: bool) -> Callable[[pl.Expr, pl.Expr], pl.Expr]:
+    """Missing if either is. Like all that can nest, it names each operand once, or the work would double each level."""
+    return lambda a, b: pl.concat_list(a, b).list.sort(descending=highest, nulls_last=False).list.first()
+
+
 def _years(start: pl.Expr, end: pl.Expr) -> pl.Expr:
     """Completed years, as ages are counted: dividing days would make some 17 on their 18th birthday."""
     before_birthday = end.dt.strftime("%m%d") < start.dt.strftime("%m%d")
@@ -50,8 +54,8 @@ _FUNCTIONS: dict[str, tuple[tuple[Kind | None, ...], Kind, Callable[..., pl.Expr
     "missing": ((None,), "boolean", pl.Expr.is_null),
     "present": ((None,), "boolean", pl.Expr.is_not_null),
     "abs": (("number",), "number", pl.Expr.abs),
-    "min": (("number", "number"), "number", lambda a, b: pl.when(a <= b).then(a).when(a > b).then(b)),
-    "max": (("number", "number"), "number", lambda a, b: pl.when(a >= b).then(a).when(a < b).then(b)),
+    "min": (("number", "number"), "number", _extreme(highest=False)),
+    "max": (("number", "number"), "number", _extreme(highest=True)),
     "year": (("datetime",), "number", lambda moment: moment.dt.year()),
     "hours": (("datetime", "datetime"), "number", _elapsed(3600)),
     "days": (("datetime", "datetime"), "number", _elapsed(86400)),
@@ -88,8 +92,8 @@ class Scope:
 
 def read_formula(node: Node, scope: Scope) -> Formula:
     text = " ".join(node.text().splitlines())
-    if len(text) > MOST_CHARACTERS:
-        raise node.error(f"a formula may have up to {MOST_CHARACTERS} characters.")
+    if len(text) > MOST_FORMULA_CHARACTERS:
+        raise node.error(f"a formula may have up to {MOST_FORMULA_CHARACTERS} characters.")
     translator = _Translator(node, scope)
     try:
         tree = ast.parse(re.sub(r"""("[^"]*"|'[^']*')|`([^`]*)`|[^\W\d]\w*""", translator.hide_name, text), mode="eval")
@@ -116,6 +120,7 @@ class _Translator:
         self.node, self.scope = node, scope
         self.names: dict[str, str] = {}
         self.used: dict[str, None] = {}
+        self.parts = 0
 
     def hide_name(self, match: re.Match[str]) -> str:
         """Swap a column's name for a plain one, so that `class` and `SAPS-I` can be parsed."""
@@ -131,7 +136,7 @@ class _Translator:
 
     def expect(self, tree: ast.expr, kind: Kind | None, depth: int) -> pl.Expr:
         if kind == "datetime" and isinstance(tree, ast.Constant):
-            moment = parse(pl.Series([str(tree.value)]), "datetime", Notation()).item()
+            moment = typed(str(tree.value), "datetime")
             if moment is None:
                 raise self.node.error(f'{tree.value!r} is not a date. Write it as "2020-01-31", in quotes.')
             return pl.lit(moment)
@@ -142,8 +147,11 @@ class _Translator:
         return expression
 
     def translate(self, tree: ast.expr, depth: int) -> tuple[pl.Expr, Kind]:
-        if depth > MOST_DEPTH:
-            raise self.node.error(f"a formula may nest up to {MOST_DEPTH} levels.")
+        if depth > MOST_FORMULA_DEPTH:
+            raise self.node.error(f"a formula may nest up to {MOST_FORMULA_DEPTH} levels.")
+        self.parts += 1  # `a < b < c` and `b in [...]` repeat b
+        if self.parts > MOST_FORMULA_PARTS:
+            raise self.node.error(f"a formula may have {MOST_FORMULA_PARTS:,} parts. Move some of them to `derive:`.")
         match tree:
             case ast.Constant(str() as text):
                 return pl.lit(text), "text"
@@ -160,7 +168,7 @@ class _Translator:
                 return reduce(join, [self.expect(part, "boolean", depth) for part in parts]), "boolean"
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 a, b = (self.expect(side, "number", depth).cast(pl.Float64) for side in (left, right))
-                return _ARITHMETIC[type(op)](a, b).fill_nan(None), "number"
+                return _ARITHMETIC[type(op)](a, b).replace(math.nan, None), "number"
             case ast.Compare(left, ops, rights):
                 pairs = zip([left, *rights], ops, rights, strict=False)
                 return reduce(operator.and_, [self.compare(*pair, depth) for pair in pairs]), "boolean"

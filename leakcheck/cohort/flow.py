@@ -12,7 +12,7 @@ from leakcheck.cohort.joins import Lookups, Scans, relations, row_column
 from leakcheck.cohort.model import Exclusion, Pack
 from leakcheck.cohort.rows import NO_KEY, ROW, Mask, is_among, key_hashes, ordered, repeated
 from leakcheck.cohort.scan import TableScan, exclusion_flag
-from leakcheck.cohort.values import Kind, Notation, parse
+from leakcheck.cohort.values import Kind, typed
 
 # Which rows of a batch stay: true, false, or null where a missing value leaves it open.
 Verdicts = Callable[[pl.DataFrame], pl.Series]
@@ -54,7 +54,7 @@ class Flow:
         self.derived = {}
         for name, formula in pack.derived.items():
             if set(formula.columns) <= set(self.kinds):
-                self.derived[name], self.kinds[name] = formula.expression, formula.kind
+                self.derived[name], self.kinds[name] = formula, formula.kind
         self.outcome = pack.roles.outcome if pack.roles.outcome in self.kinds else None
         self.has_events = self.outcome is not None and (
             pack.roles.event is not None or self.kinds[self.outcome] in ("boolean", "integer", "number")
@@ -62,6 +62,8 @@ class Flow:
         self.stages = [Stage("All rows", _where(pl.col(ROW).is_not_null()))]
         self.stopped: str | None = None  # why the exclusions could not all be applied
         self.chosen: dict[str, Mask] = {}  # for each table of the cohort, its rows that are in it
+        self._used = {name for _, join, _ in relations(scans) for name in join.on}  # by the stages planned so far
+        self._used.update(name for formula in self.derived.values() for name in formula.columns)
         self._plan()
 
     def _plan(self) -> None:
@@ -69,6 +71,7 @@ class Flow:
             if lacking := self._lacking(step):
                 self.stopped = f"The flow stops before {step.step!r}, which needs {lacking}."
                 return
+            self._used.update(step.columns)
             self.stages.append(Stage(step.step, self._verdicts(step), keeps_undecided=step.kind == "exclude"))
         for table in self.lookups.names:
             for check in self.scans[table].checks:
@@ -80,8 +83,7 @@ class Flow:
         if step.kind == "has_row_in":
             linked = {right.rules.name for right, _, left in relations(self.scans) if left is self.main}
             return None if step.names[0] in {*linked, *self.lookups.names} else f"the table {step.names[0]} and its key"
-        needed = step.condition.columns if step.condition else step.names + step.order_by
-        absent = [name for name in needed if name not in self.kinds]
+        absent = [name for name in step.columns if name not in self.kinds]
         return f"the column {absent[0]}" if absent else None
 
     def _verdicts(self, step: Exclusion) -> Verdicts:
@@ -103,14 +105,14 @@ class Flow:
         return lambda batch: pl.Series(is_among(key_hashes(batch, on), known))
 
     def _single_stays(self, step: Exclusion) -> Mask:
-        parts = [key_hashes(batch, step.names) * alive.to_numpy() for batch, alive in self._pass(tally=False)]
+        parts = [key_hashes(batch, step.names) * alive.to_numpy() for batch, alive in self._preview()]
         shared = repeated(parts)
         return np.concatenate([(part != NO_KEY) & ~is_among(part, shared) for part in parts])
 
     def _first_stays(self, step: Exclusion) -> Mask:
         """A stay of unknown time comes last; a tie goes to the earlier row."""
         order, rows, parts = [*step.order_by, ROW], 0, []
-        for batch, alive in self._pass(tally=False):
+        for batch, alive in self._preview():
             rows += batch.height
             stays = batch[order].with_columns(pl.Series("leakcheck:patient", key_hashes(batch, step.names)))
             parts.append(stays.filter(alive & (stays["leakcheck:patient"] != NO_KEY)))
@@ -125,35 +127,44 @@ class Flow:
         if self.outcome is None or not self.has_events:
             return pl.repeat(None, batch.height, dtype=pl.Boolean, eager=True)
         outcome, event = batch[self.outcome], self.pack.roles.event
-        if event is None and not ((outcome.cast(pl.Float64) == 0) | (outcome.cast(pl.Float64) == 1)).all():
+        if event is None and outcome.dtype != pl.Boolean and not ((outcome == 0) | (outcome == 1)).all():
             self.has_events = False
-        result: pl.Series = outcome == parse(pl.Series([event or "1"]), self.kinds[self.outcome], Notation()).item()
+        result: pl.Series = outcome == typed(event or "1", self.kinds[self.outcome])
         return result
 
-    def _pass(self, tally: bool) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
-        """Each batch, joined, and which of its rows remain after the stages planned so far."""
-        for narrow in self.main.batches(tally):
-            batch = self.lookups.widen(narrow)
-            for name, expression in self.derived.items():
-                batch = batch.with_columns(expression.alias(name))
-            alive, is_event = pl.repeat(True, batch.height, eager=True), self.is_event(batch)
+    def _widen(self, narrow: pl.DataFrame) -> pl.DataFrame:
+        batch = self.lookups.widen(narrow)
+        for name, formula in self.derived.items():
+            batch = batch.with_columns(formula.expression.alias(name))
+        return batch
+
+    def _preview(self) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+        """The columns that the stages planned so far use, and which rows remain after them."""
+        for batch in map(self._widen, self.main.preview(self._used)):
+            alive = pl.repeat(True, batch.height, eager=True)
             for stage in self.stages:
-                verdicts = stage.verdicts(batch)
-                undecided = alive & verdicts.is_null()
-                alive &= verdicts.fill_null(stage.keeps_undecided)
-                if tally:
-                    stage.undecided += int(undecided.sum())
-                    stage.rows += int(alive.sum())
-                    stage.with_outcome += int((alive & is_event.is_not_null()).sum())
-                    stage.events += int((alive & is_event).sum())
+                alive &= stage.verdicts(batch).fill_null(stage.keeps_undecided)
             yield batch, alive
+
+    def _count(self, batch: pl.DataFrame) -> pl.Series:
+        """Add a batch to each stage's counts, and give the rows that remain."""
+        alive, is_event = pl.repeat(True, batch.height, eager=True), self.is_event(batch)
+        for stage in self.stages:
+            verdicts = stage.verdicts(batch)
+            stage.undecided += int((alive & verdicts.is_null()).sum())
+            alive &= verdicts.fill_null(stage.keeps_undecided)
+            stage.rows += int(alive.sum())
+            stage.with_outcome += int((alive & is_event.is_not_null()).sum())
+            stage.events += int((alive & is_event).sum())
+        return alive
 
     def run(self) -> Iterator[pl.DataFrame]:
         """The cohort, batch by batch."""
         joined = [table for table in self.lookups.names if table != self.main.rules.name]
         self.chosen = {table: np.zeros(self.scans[table].rows, bool) for table in joined}
         masks = []
-        for batch, alive in self._pass(tally=True):
+        for batch in map(self._widen, self.main.batches()):
+            alive = self._count(batch)
             masks.append(alive.to_numpy())
             cohort = batch if alive.all() else batch.filter(alive)
             for table in joined:

@@ -14,6 +14,7 @@ import polars as pl
 from leakcheck.cohort.checks import Check, Engine, table_checks
 from leakcheck.cohort.model import Pack
 from leakcheck.cohort.nodes import suggest
+from leakcheck.cohort.rows import NO_ROWS, Rows
 from leakcheck.errors import InputError
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def _expectation(gx: Any, check: Check, **more: Any) -> Any | None:
 def gx_engine() -> Engine:
     gx, context = import_gx()
 
-    def run(frame: pl.DataFrame, checks: Sequence[Check]) -> list[pl.Series]:
+    def run(frame: pl.DataFrame, checks: Sequence[Check]) -> list[Rows]:
         # A suite drops an expectation equal to one that it has, so each check gets columns of its own.
         columns, expectations = [], []
         for i, check in enumerate(checks):
@@ -104,11 +105,12 @@ def gx_engine() -> Engine:
                         columns.append(pl.col(name).alias(f"{i}:{name}"))
                         setattr(expectation, key, f"{i}:{name}")
             expectations.append(expectation)
-        masks = np.zeros((len(checks), frame.height), bool)
+        failing = [NO_ROWS] * len(checks)
         suite = gx.ExpectationSuite("checks", expectations=expectations)
         for result in run_suite(context, suite, frame.select(columns).to_pandas()):
-            masks[result.expectation_config.meta["check"], result.result.get("unexpected_index_list") or []] = True
-        return [pl.Series(mask) for mask in masks]
+            rows = result.result.get("unexpected_index_list") or []
+            failing[result.expectation_config.meta["check"]] = np.sort(np.array(rows, np.uint32))
+        return failing
 
     return run
 

@@ -81,7 +81,8 @@ class Lookups:
         self.tables.append((frame.rename(names | {ROW: row_column(scan.rules.name)}), [names[n] for n in join.on]))
 
     def widen(self, batch: pl.DataFrame) -> pl.DataFrame:
-        batch = batch.rename(self.names[self.pack.main.name])
+        renames = {own: name for own, name in self.names[self.pack.main.name].items() if own != name}
+        batch = batch.rename(renames, strict=False) if renames else batch
         for frame, on in self.tables:
             batch = batch.join(frame, on=on, how="left", maintain_order="left")
         return batch

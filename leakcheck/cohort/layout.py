@@ -15,6 +15,7 @@ Rows = Sequence[Sequence[str]]
 
 MOST_ROWS_ABOVE_HEADER = 30
 MOST_CELLS_SEEN = 20_000
+_NO_VALUES = BLANKS | PLACEHOLDERS
 _EITHER_MARK = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -40,8 +41,8 @@ def find_layout(rows: Rows, file: str, expected: Collection[str], has_header: bo
     if not has_header:
         first = next(i for i, cells in enumerate(filled) if cells)
         return Layout(first, [f"column_{i + 1}" for i in range(len(rows[first]))])
-    header = _best_match(rows, expected)
-    if header is None:
+    found, header = most_matches(rows, expected)
+    if found <= len(expected) / 2:
         header = _first_full_row(rows, filled)
         _refuse_values_as_names(rows[header], rows[header + 1 :], file, header + 1)
     names = [unicodedata.normalize("NFC", cell.strip()) for cell in rows[header]]
@@ -59,13 +60,13 @@ def find_layout(rows: Rows, file: str, expected: Collection[str], has_header: bo
     return Layout(header + 1, respell(names, expected))
 
 
-def matches(row: Sequence[str], expected: Collection[str]) -> int:
-    return len({name_key(cell) for cell in row if cell.strip()} & {name_key(name) for name in expected})
-
-
-def _best_match(rows: Rows, expected: Collection[str]) -> int | None:
-    counts = [matches(row, expected) for row in rows[:MOST_ROWS_ABOVE_HEADER]]
-    return counts.index(max(counts)) if max(counts) > len(expected) / 2 else None
+def most_matches(rows: Rows, expected: Collection[str]) -> tuple[int, int]:
+    """The most expected names that one of the first rows holds, and that row."""
+    keys, best = set(map(name_key, expected)), (0, 0)
+    for i, row in enumerate(rows[:MOST_ROWS_ABOVE_HEADER]):
+        if best[0] < len(keys) and (found := len(keys & {name_key(cell) for cell in row if cell.strip()})) > best[0]:
+            best = found, i
+    return best
 
 
 def _first_full_row(rows: Rows, filled: list[set[int]]) -> int:
@@ -95,23 +96,28 @@ def _refuse_values_as_names(row: Sequence[str], below: Rows, file: str, number: 
 
 
 def _is_second_header(names: Sequence[str], row: Sequence[str], below: Rows) -> bool:
-    numeric = [i for i in range(len(row)) if _numbers_in(below, i, share=1.0)]
-    cells = [row[i].strip() for i in numeric if row[i].strip() not in BLANKS | PLACEHOLDERS]
-    if not cells or any(NUMBER_LIKE.fullmatch(cell.lstrip("<>= ")) for cell in cells):
+    words = 0
+    for i, cell in enumerate(map(str.strip, row)):
+        if cell not in _NO_VALUES and _numbers_in(below, i, share=1.0):
+            if NUMBER_LIKE.fullmatch(cell.lstrip("<>= ")):
+                return False
+            words += 1
+    if not words:
         return False
-    return len(cells) > 1 or not all(names[1:]) or sum(bool(cell.strip()) for cell in row) == 1 < len(row)
+    return words > 1 or not all(names[1:]) or sum(bool(cell.strip()) for cell in row) == 1 < len(row)
 
 
 def _numbers_in(rows: Rows, field: int, share: float) -> list[str]:
     """A field's numbers, if they make up `share` of its values."""
-    cells = [cell for row in rows if field < len(row) and (cell := row[field].strip()) not in BLANKS | PLACEHOLDERS]
+    cells = [cell for row in rows if field < len(row) and (cell := row[field].strip()) not in _NO_VALUES]
     numbers = [cell for cell in cells if NUMBER_LIKE.fullmatch(cell)]
     return numbers if len(numbers) >= share * len(cells) else []
 
 
 def respell(names: list[str], expected: Collection[str]) -> list[str]:
-    spellings = {name_key(name): name for name in expected if name not in names}
-    return [spellings.pop(name_key(name), name) if name and name not in expected else name for name in names]
+    given, wanted = set(names), set(expected)
+    spellings = {name_key(name): name for name in expected if name not in given}
+    return [spellings.pop(name_key(name), name) if name and name not in wanted else name for name in names]
 
 
 def find_decimal_mark(rows: Rows, names: Sequence[str], file: str, separator: str) -> DecimalMark | None:

@@ -105,6 +105,12 @@ class Exclusion:
     order_by: tuple[str, ...] = ()
     share: float = 0.0
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        if self.kind == "has_row_in":
+            return ()
+        return self.condition.columns if self.condition else self.names + self.order_by
+
 
 @dataclass(frozen=True)
 class Pack:

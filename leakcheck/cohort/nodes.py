@@ -12,10 +12,11 @@ from typing import TypeVar
 
 import yaml
 
+from leakcheck.cohort.limits import MOST_PACK_BYTES, MOST_PACK_DEPTH, MOST_PACK_VALUES
 from leakcheck.errors import InputError
 
-MOST_BYTES = 5 << 20
-MOST_DEPTH = 20
+_TOO_DEEP = f"this is nested over {MOST_PACK_DEPTH} levels deep. Check the brackets and the indentation."
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 Word = TypeVar("Word", bound=str)
 
@@ -109,9 +110,9 @@ class Node:
 
 def read_nodes(path: Path) -> Node:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path.name} is over {MOST_BYTES >> 20} MB, which is too large for a rule file.")
-        events = yaml.parse(path.read_bytes(), yaml.BaseLoader)
+        if path.stat().st_size > MOST_PACK_BYTES:
+            raise InputError(f"{path.name} is over {MOST_PACK_BYTES >> 20} MB, which is too large for a rule file.")
+        events = _events(path)
         documents = [
             _node(next(events), events, path.name, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)
         ]
@@ -119,6 +120,8 @@ def read_nodes(path: Path) -> Node:
         raise InputError(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and can meet its own limit first
+            raise Node("", path.name, line).error(_TOO_DEEP) from error
         raise InputError(
             f"{path.name}, line {line}: this is not valid YAML: {error.problem}. Indent with spaces, and put text "
             "that holds a colon or begins with a sign in quotes."
@@ -130,16 +133,24 @@ def read_nodes(path: Path) -> Node:
     return documents[0]
 
 
+def _events(path: Path) -> Iterator[yaml.Event]:
+    values = 0
+    for event in yaml.parse(path.read_bytes(), _LOADER):
+        if (values := values + isinstance(event, yaml.NodeEvent)) > MOST_PACK_VALUES:
+            raise InputError(f"{path.name} holds over {MOST_PACK_VALUES:,} values, which is too many for a rule file.")
+        yield event
+
+
 def _node(event: yaml.Event, events: Iterator[yaml.Event], file: str, depth: int) -> Node:
     here = Node("", file, event.start_mark.line + 1 if event.start_mark else 1)
     if isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
         raise here.error("YAML tags (!) and aliases (*) are not allowed. Write the value out, or use `extends:`.")
-    if depth > MOST_DEPTH:
-        raise here.error(f"nested over {MOST_DEPTH} levels deep.")
+    if depth > MOST_PACK_DEPTH:
+        raise here.error(_TOO_DEEP)
     if isinstance(event, yaml.ScalarEvent):
         text = unicodedata.normalize("NFC", event.value.strip()).replace("\u00a0", " ")
         is_null = not event.style and event.value in ("null", "~")
-        return replace(here, value="" if is_null else text)
+        return Node("" if is_null else text, file, here.line)
     children = []
     while not isinstance(child := next(events), yaml.CollectionEndEvent):
         children.append(_node(child, events, file, depth + 1))
@@ -149,5 +160,5 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], file: str, depth: int
     for key, value in zip(children[::2], children[1::2], strict=True):
         if key.text() in entries:
             raise key.error(f"{key.text()!r} is given twice; the first is on line {entries[key.text()].line}.")
-        entries[key.text()] = replace(value, line=key.line)
+        entries[key.text()] = Node(value.value, file, key.line)
     return replace(here, value=entries)

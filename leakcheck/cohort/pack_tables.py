@@ -14,7 +14,7 @@ from leakcheck.cohort.conditions import Scope, read_condition
 from leakcheck.cohort.model import Action, Cardinality, Column, Join, Observed, RowRule, TableRules
 from leakcheck.cohort.nodes import Node
 from leakcheck.cohort.tables import FileOptions
-from leakcheck.cohort.values import DecimalMark, Kind, Notation, parse
+from leakcheck.cohort.values import DecimalMark, Kind, Notation, parse, typed
 
 Readers = Mapping[str, Callable[[Node], Any]]
 
@@ -154,7 +154,7 @@ def _read_column(name: str, node: Node, table_codes: tuple[str, ...]) -> Column:
 
 
 def typed_value(node: Node, kind: Kind) -> Any:
-    value = parse(pl.Series([node.text()]), kind, Notation()).item()
+    value = typed(node.text(), kind)
     if value is None:
         raise node.error(f"{node.text()!r} is not of type {kind}.")
     return value

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from leakcheck.cohort.conditions import Formula, Scope, read_condition, read_formula
+from leakcheck.cohort.limits import MOST_EXTENSIONS
 from leakcheck.cohort.model import PACK_VERSION, Exclusion, Pack, Roles, StepKind, TableRules
 from leakcheck.cohort.nodes import Node, read_nodes, suggest
 from leakcheck.cohort.pack_tables import TABLE_WORDS, read_table_rules, scope_of, typed_value
@@ -16,7 +17,6 @@ from leakcheck.rulebook import RULES_DIR
 __all__ = ["PACKS_DIR", "Pack", "Roles", "find_pack", "load_pack", "shipped_packs"]
 
 PACKS_DIR = RULES_DIR / "packs"
-MOST_EXTENSIONS = 10
 _PACK_WORDS = ("version", "name", "about", "extends", "roles", "tables", "derive", "exclusions")
 
 

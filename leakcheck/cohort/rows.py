@@ -11,9 +11,21 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
+Rows = NDArray[np.uint32]  # positions in a batch, rising
 
 ROW = "leakcheck:row"  # a row's position in its table
 NO_KEY = np.uint64(0)
+NO_ROWS: Rows = np.empty(0, np.uint32)
+
+
+def rows_where(mask: pl.Series) -> Rows:
+    return mask.arg_true().to_numpy()
+
+
+def as_mask(rows: Rows, size: int) -> Mask:
+    mask = np.zeros(size, bool)
+    mask[rows] = True
+    return mask
 
 
 @dataclass

@@ -11,10 +11,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import row_check
+from leakcheck.cohort.columns import read_column
 from leakcheck.cohort.model import Column, Join, TableRules
 from leakcheck.cohort.packs import Pack, load_pack
 from leakcheck.cohort.privacy import looks_like_id
-from leakcheck.cohort.scan import read_column
 from leakcheck.cohort.stand_in_values import Cells, draw, identifiers, levels
 from leakcheck.cohort.values import Notation, parse
 from leakcheck.errors import InputError

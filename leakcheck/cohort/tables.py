@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +13,11 @@ from zipfile import BadZipFile
 
 import polars as pl
 
-from leakcheck.cohort.delimited import HEAD_ROWS, open_delimited, text_frame
+from leakcheck.cohort.ahead import ahead
+from leakcheck.cohort.delimited import RowReader, Types, empty_rows, text_frame
+from leakcheck.cohort.dialect import HEAD_ROWS, find_dialect
 from leakcheck.cohort.layout import find_decimal_mark, find_layout, respell
+from leakcheck.cohort.limits import check_width
 from leakcheck.cohort.values import DecimalMark, Notation, infer, tidy
 from leakcheck.cohort.workbook import read_sheet
 from leakcheck.errors import InputError
@@ -22,10 +25,8 @@ from leakcheck.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-Types = Mapping[str, type[pl.DataType]]
-
 BATCH_CELLS = 6_000_000
-MOST_COLUMNS = 100_000
+BATCHES_AHEAD = 2
 _TABLE_NAME = re.compile(r"(.+?)\.((csv|tsv|tab|txt|data)(\.gz)?|parquet|pq|xlsx|xlsm)", re.IGNORECASE)
 _OTHER_FORMATS = {".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".rds", ".pkl", ".zip", ".bz2", ".xz", ".feather"}
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
@@ -48,7 +49,7 @@ class Source:
 
     name: str
     columns: list[str]
-    read: Callable[[Types], Iterator[pl.DataFrame]]
+    read: Callable[[Types, Collection[str]], Iterator[pl.DataFrame]]
     notation: Notation
     path: Path | None = None
     separator: str | None = None
@@ -62,11 +63,14 @@ class Source:
     def label(self) -> str | None:
         return str(self.path) if self.path else None
 
-    def batches(self, numeric: Types | None = None) -> Iterator[pl.DataFrame]:
-        """Cells are text, or typed where the format has types or `numeric` asks and the cells allow."""
+    def batches(self, numeric: Types | None = None, only: Collection[str] = ()) -> Iterator[pl.DataFrame]:
+        """Cells are text, or typed where the format has types or `numeric` asks and the cells allow.
+
+        If `only` names some columns, the others may be left out.
+        """
         rows = 0
         with _reading(self.name):
-            for batch in self.read(numeric or {}):
+            for batch in ahead(self.read(numeric or {}, only), BATCHES_AHEAD):
                 rows += batch.height
                 if batch.height:
                     yield batch
@@ -106,10 +110,9 @@ def open_table(path: Path, expected: Collection[str] = (), options: FileOptions 
     with _reading(path.name):
         if suffix in (".parquet", ".pq"):
             return _open_parquet(path, expected, options)
-        text = None if suffix in (".xlsx", ".xlsm") else open_delimited(path, options.encoding)
+        text = None if suffix in (".xlsx", ".xlsm") else find_dialect(path, options.encoding)
         rows = text.head if text else read_sheet(path, options.sheet, expected)
-    if max(map(len, rows), default=0) > MOST_COLUMNS:
-        raise InputError(f"{path.name} has over {MOST_COLUMNS:,} columns.")
+    check_width(path.name, max(map(len, rows), default=0))
     layout = find_layout(rows[:HEAD_ROWS], path.name, expected, options.header)
     body, width = rows[layout.first_row :], len(layout.names)
     separator = text.separator if text else None
@@ -120,28 +123,54 @@ def open_table(path: Path, expected: Collection[str] = (), options: FileOptions 
         if name or any(i < len(row) and row[i].strip() for row in body)
     }
 
-    def read(numeric: Types) -> Iterator[pl.DataFrame]:
-        types = {int(i): numeric[name] for i, name in fields.items() if name in numeric and decimal != "comma"}
-        last = None
-        for frame in text.frames(layout.first_row, width, types) if text else [text_frame(body, width)]:
-            if any(tidy(cells).count() for cells in frame.drop(*fields)):
-                raise InputError(f"{path.name} has values in a column with no name. Name it in the header.")
-            frame = _without_empty_rows(frame.select(*fields).rename(fields))
-            if options.header and _repeats_header(frame):
-                raise InputError(
-                    f"{path.name} repeats its header among the rows, as joined files do. Remove the copies."
-                )
-            yield frame
-            last = frame.tail(3).to_series() if frame.height else last
-        if last is not None and [bool(_SUMMARY.fullmatch(str(cell).strip())) for cell in last][-2:] == [False, True]:
-            raise InputError(f"{path.name} ends in a row of totals. Remove that row.")
+    def read(numeric: Types, only: Collection[str]) -> Iterator[pl.DataFrame]:
+        if text is None:
+            return _table_rows([text_frame(body, width)], fields, width, path.name, options.header)
+        types = {i: numeric[name] for i, name in fields.items() if name in numeric}
+        reader = RowReader(text, width, decimal, types, [i for i, name in fields.items() if name in only])
+        return _table_rows(reader.frames(layout.first_row), fields, width, path.name, options.header)
 
     return Source(path.name, list(fields.values()), read, Notation(decimal), path, separator)
+
+
+def _table_rows(
+    frames: Iterable[pl.DataFrame], fields: dict[str, str], width: int, file: str, has_header: bool
+) -> Iterator[pl.DataFrame]:
+    """The named fields, without empty rows. What else a spreadsheet can hold among its rows is refused."""
+    last = None
+    for frame in _without_final_gaps(frames) if len(fields) == 1 else frames:
+        if frame.width < width:  # a preview; the pass over all columns refuses what there is to refuse
+            yield frame.rename(fields, strict=False)
+            continue
+        if len(fields) < width:
+            if any(tidy(cells).count() for cells in frame.drop(*fields)):
+                raise InputError(f"{file} has values in a column with no name. Name it in the header.")
+            frame = frame[list(fields)]
+        frame.columns = list(fields.values())
+        if frame.width > 1 and (empty := empty_rows(frame)).any():
+            frame = frame.filter(~empty)
+        if has_header and _repeats_header(frame):
+            raise InputError(f"{file} repeats its header among the rows, as joined files do. Remove the copies.")
+        yield frame
+        last = frame.to_series().tail(3).to_list() if frame.height else last
+    if last and [bool(_SUMMARY.fullmatch(str(cell).strip())) for cell in last][-2:] == [False, True]:
+        raise InputError(f"{file} ends in a row of totals. Remove that row.")
+
+
+def _without_final_gaps(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """In a table of one column, an empty line is the only way to write a missing value. Those at the end are none."""
+    gaps = 0
+    for frame in frames:
+        filled = empty_rows(frame).not_().arg_true()
+        if len(filled):
+            yield pl.concat([frame.clear(gaps), frame.head(filled[-1] + 1)])
+        gaps = frame.height - filled[-1] - 1 if len(filled) else gaps + frame.height
 
 
 def frame_source(frame: pd.DataFrame | pl.DataFrame, name: str, expected: Collection[str] = ()) -> Source:
     if not hasattr(frame, "columns"):
         raise InputError(f"the data must be a path or a data frame, not {type(frame).__name__}.")
+    check_width(name, len(frame.columns))
     if not isinstance(frame, pl.DataFrame):
         if frame.columns.map(str).has_duplicates:
             raise InputError(f"{name} names a column twice. Give each column a name of its own.")
@@ -152,7 +181,7 @@ def frame_source(frame: pd.DataFrame | pl.DataFrame, name: str, expected: Collec
     table = _flat(frame, name)
     names = respell(table.columns, expected)
     table = table.rename(dict(zip(table.columns, names, strict=True)))
-    return Source(name, names, lambda numeric: iter([table]), Notation(), is_text=False)
+    return Source(name, names, lambda numeric, only: iter([table]), Notation(), is_text=False)
 
 
 def _from_pandas(cells: pd.Series) -> pl.Series:
@@ -164,14 +193,16 @@ def _open_parquet(path: Path, expected: Collection[str], options: FileOptions) -
     from pyarrow.parquet import ParquetFile
 
     stored = [name for name in pl.read_parquet_schema(path) if not name.startswith("__index_level_")]
-    names = respell(stored, expected)
+    check_width(path.name, len(stored))
+    names = dict(zip(stored, respell(stored, expected), strict=True))
 
-    def read(numeric: Types) -> Iterator[pl.DataFrame]:
+    def read(numeric: Types, only: Collection[str]) -> Iterator[pl.DataFrame]:
+        columns = [own for own, name in names.items() if name in only or not only]
         with ParquetFile(path, pre_buffer=False) as file:
-            for batch in file.iter_batches(max(1, BATCH_CELLS // max(1, len(stored))), columns=stored):
-                yield _flat(pl.DataFrame(batch), path.name).rename(dict(zip(stored, names, strict=True)))
+            for batch in file.iter_batches(max(1, BATCH_CELLS // max(1, len(stored))), columns=columns):
+                yield _flat(pl.DataFrame(batch), path.name).rename(names, strict=False)
 
-    return Source(path.name, names, read, Notation(options.decimal), path, is_text=False)
+    return Source(path.name, list(names.values()), read, Notation(options.decimal), path, is_text=False)
 
 
 def _flat(frame: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -197,19 +228,6 @@ def _repeats_header(frame: pl.DataFrame) -> bool:
         return False
     is_name = (cells.str.to_lowercase() == cells.name.lower() for cells in first)
     return bool(pl.select(pl.all_horizontal(is_name).any()).item())
-
-
-def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    if frame.width == 1:
-        # Here an empty line is the only way to write a missing value, so only those at the end are dropped.
-        filled = (frame.to_series().cast(pl.String).str.strip_chars() != "").arg_true()
-        return frame.head(filled[-1] + 1 if len(filled) else 0)
-    empty = pl.repeat(True, frame.height, eager=True)
-    for cells in frame:
-        empty &= cells.str.strip_chars().fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
-        if not empty.any():
-            return frame
-    return frame.filter(empty.not_())
 
 
 @contextmanager

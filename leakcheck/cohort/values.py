@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from datetime import datetime
+from functools import lru_cache, reduce
+from typing import Any, Literal
 
 import polars as pl
 
@@ -23,8 +26,11 @@ TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromk
 )
 NUMBER_LIKE = re.compile(r"[-+\u2212]?[.,]?\d[\d.,\u00a0\u202f]*([eE][-+]?\d+)?")
 LARGEST_EXACT_FLOAT = 2**53
+FEW_SPELLINGS = 8  # up to here, comparing a text with each is faster than hashing it
+EARLIEST = datetime(1000, 1, 1)  # an earlier date is a year of two digits that was read as one of four
 DATETIME = pl.Datetime("us")
 _ISO_DATE = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?$"
+_PLAIN_FORMATS = {10: "%Y-%m-%d", 16: "%Y-%m-%d %H:%M", 19: "%Y-%m-%d %H:%M:%S", 20: "%Y-%m-%d %H:%M:%SZ"}  # by length
 _ISO_FORMATS = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
 
 
@@ -37,18 +43,22 @@ class Notation:
 
 
 def tidy(cells: pl.Series, keep: Collection[str] = ()) -> pl.Series:
-    """Text without outer or no-break spaces, with composed accents, and null where it is blank."""
-    cells = as_text(cells)
-    blanks = list(BLANKS.difference(keep))
-    distinct = cells.unique().drop_nulls()
-    if _plain(distinct).equals(distinct) and not distinct.is_in(blanks).any():
+    """Text without outer or no-break spaces, with composed accents, and null where it is blank.
+
+    `keep` are tidy spellings that most cells are expected to have. They are never blank.
+    """
+    cells = others = as_text(cells)
+    if 0 < len(keep) <= FEW_SPELLINGS:
+        others = cells.filter(reduce(operator.and_, (cells != spelling for spelling in keep)))
+    distinct = others.unique().drop_nulls()
+    plain = distinct.str.strip_chars()
+    if plain.str.len_chars().sum() < plain.str.len_bytes().sum():
+        plain = plain.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
+    is_blank = plain.is_in(list(BLANKS.difference(keep)))
+    changes = is_blank | (plain != distinct)
+    if not changes.any():
         return cells
-    cells = _plain(cells)
-    return blank_out(cells, cells.is_in(blanks))
-
-
-def _plain(text: pl.Series) -> pl.Series:
-    return text.str.strip_chars().str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
+    return cells.replace(distinct.filter(changes), blank_out(plain, is_blank).filter(changes))
 
 
 def as_text(cells: pl.Series) -> pl.Series:
@@ -58,7 +68,28 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def blank_out(cells: pl.Series, where: pl.Series) -> pl.Series:
-    return pl.select(pl.when(where.fill_null(False).not_()).then(cells)).to_series().alias(cells.name)
+    return cells.clear(1).zip_with(where, cells)
+
+
+@lru_cache(maxsize=10_000)
+def typed(text: str, kind: Kind) -> Any:
+    """A value that a pack spells out; None if it is not of that kind."""
+    return parse(pl.Series([text]), kind, Notation()).item()
+
+
+def parse_plain(cells: pl.Series, kind: Kind, notation: Notation) -> pl.Series:
+    """Numbers or dates from raw text, in few steps: what `parse` gives for the usual spelling, and null for others."""
+    if kind in ("number", "integer"):
+        values = plain_numbers(cells, pl.Int64 if kind == "integer" else pl.Float64, notation.decimal)
+        return values if kind == "integer" or math.isfinite(values.sum()) else blank_out(values, ~values.is_finite())
+    moments = _in_format(cells, notation.date_format) if notation.date_format else _plain_moments(cells)
+    return _at_midnight(moments) if kind == "date" else moments
+
+
+def plain_numbers(cells: pl.Series, dtype: type[pl.DataType], decimal: DecimalMark | None) -> pl.Series:
+    if decimal == "comma" and dtype == pl.Float64:
+        cells = blank_out(cells, cells.str.contains(".", literal=True)).str.replace(",", ".", literal=True)
+    return cells.cast(dtype, strict=False)
 
 
 def parse(cells: pl.Series, kind: Kind, notation: Notation) -> pl.Series:
@@ -67,7 +98,7 @@ def parse(cells: pl.Series, kind: Kind, notation: Notation) -> pl.Series:
         return cells
     if kind in ("date", "datetime"):
         moments = _moments(cells, notation.date_format)
-        return moments.dt.date().cast(DATETIME) if kind == "date" else moments
+        return _at_midnight(moments) if kind == "date" else moments
     if kind == "boolean":
         return as_text(cells).str.to_lowercase().replace_strict(TRUTHS, default=None, return_dtype=pl.Boolean)
     if cells.dtype.is_temporal():
@@ -102,13 +133,33 @@ def _plain_digits(cells: pl.Series, decimal: DecimalMark | None) -> pl.Series:
     return cells.to_frame().select(text).to_series()
 
 
+def _at_midnight(moments: pl.Series) -> pl.Series:
+    return moments.dt.date().cast(DATETIME)
+
+
+def _in_format(text: pl.Series, date_format: str) -> pl.Series:
+    moments = text.str.to_datetime(date_format, time_unit="us", strict=False, cache=False).cast(DATETIME)
+    too_early = moments < EARLIEST
+    return blank_out(moments, too_early) if too_early.any() else moments
+
+
+def _plain_moments(text: pl.Series) -> pl.Series:
+    """The year-month-day dates that have the form of the first."""
+    first = next((cell for cell in text.head(200) if cell and cell[:4].isdigit()), "")
+    size = len(first) if len(first) in _PLAIN_FORMATS else 19
+    form = _PLAIN_FORMATS[size].replace(" ", "T") if "T" in first else _PLAIN_FORMATS[size]
+    is_other = text.str.len_bytes() != size  # polars would also take 2020-1-5
+    return _in_format(blank_out(text, is_other) if is_other.any() else text, form)
+
+
 def _moments(cells: pl.Series, date_format: str | None) -> pl.Series:
     if cells.dtype in (pl.Date, pl.Datetime):
         return cells.cast(DATETIME)
     text = as_text(cells)
-    moments = pl.Series(cells.name, dtype=DATETIME).extend_constant(None, len(cells))
-    if date_format:
-        moments = text.str.to_datetime(date_format, time_unit="us", strict=False).cast(DATETIME)
+    moments = _in_format(text, date_format) if date_format else _plain_moments(text)
+    if moments.null_count() == text.null_count():
+        return moments
+    text = blank_out(text, moments.is_not_null())
     text = text.str.replace(r"^(\d{4})/(\d\d)/", "$1-$2-")
     text = blank_out(text, text.str.contains(_ISO_DATE).not_())
     text = text.str.replace("T", " ", literal=True).str.replace("Z", "+00", literal=True)
@@ -123,7 +174,7 @@ def infer(cells: pl.Series, notation: Notation) -> pl.Series:
     """A column in the narrowest type that loses nothing. Codes with leading zeros, and very long ids, stay text."""
     if cells.dtype != pl.String:
         return cells
-    if notation.decimal != "comma" and (plain := _plain_numbers(cells)) is not None:
+    if notation.decimal != "comma" and (plain := _usual_numbers(cells)) is not None:
         return plain
     text = tidy(cells)
     values = blank_out(text, text.is_in(list(PLACEHOLDERS)))
@@ -137,14 +188,14 @@ def infer(cells: pl.Series, notation: Notation) -> pl.Series:
     for kind in kinds:
         if parse(values.drop_nulls().head(20), kind, notation).has_nulls():
             continue
-        if (typed := parse(values, kind, notation)).null_count() == values.null_count():
-            return typed
+        if (parsed := parse(values, kind, notation)).null_count() == values.null_count():
+            return parsed
     # Strict parsing refuses infinity, but a column that holds it is still one of numbers.
     numbers = values.cast(pl.Float64, strict=False)
     return numbers if numbers.null_count() == values.null_count() and notation.decimal != "comma" else text
 
 
-def _plain_numbers(cells: pl.Series) -> pl.Series | None:
+def _usual_numbers(cells: pl.Series) -> pl.Series | None:
     """The usual column, in few steps: tables can have thousands."""
     numbers = cells.cast(pl.Float64, strict=False)
     if not 0 < numbers.count() == cells.count() or not math.isfinite(numbers.sum()) or is_code(cells):

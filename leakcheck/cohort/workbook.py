@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from leakcheck.cohort.layout import MOST_ROWS_ABOVE_HEADER, matches
+from leakcheck.cohort.layout import most_matches
+from leakcheck.cohort.limits import MOST_UNPACKED_BYTES, MOST_WORKBOOK_CELLS
 from leakcheck.errors import InputError
-
-MOST_UNPACKED_BYTES = 500 << 20
 
 
 def read_sheet(path: Path, sheet: str | None, expected: Collection[str]) -> list[list[str]]:
@@ -33,7 +32,7 @@ def read_sheet(path: Path, sheet: str | None, expected: Collection[str]) -> list
 
 
 def _rank(rows: list[list[str]], expected: Collection[str]) -> tuple[int, bool, bool]:
-    found = max((matches(row, expected) for row in rows[:MOST_ROWS_ABOVE_HEADER]), default=0)
+    found, _ = most_matches(rows, expected)
     return found, sum(sum(map(bool, row)) > 1 for row in rows) > 1, any(map(any, rows))
 
 
@@ -43,12 +42,21 @@ def _read_sheets(path: Path) -> dict[str, list[list[str]]]:
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise InputError(f"{path.name} unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. Save it as CSV.")
-    sheets = {}
+    sheets, room = {}, MOST_WORKBOOK_CELLS
     with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # they concern styles
         for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs store a wrong size
-            rows = [[_text(cell) for cell in row] for row in sheet.iter_rows()]
-            width = max(map(len, rows), default=0)
+            rows: list[list[str]] = []
+            width = 1
+            for row in sheet.iter_rows():
+                width = max(width, len(row))
+                if (len(rows) + 1) * width > room:
+                    raise InputError(
+                        f"{path.name} spans over {MOST_WORKBOOK_CELLS:,} cells, empty ones included. Delete stray "
+                        "cells far from the table, or save it as CSV."
+                    )
+                rows.append([_text(cell) for cell in row])
+            room -= len(rows) * width
             sheets[sheet.title] = [row + [""] * (width - len(row)) for row in rows]
     return sheets
 

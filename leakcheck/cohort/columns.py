@@ -1,0 +1,63 @@
+"""A column's cells under its declaration: its type, missing codes and recoding."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import polars as pl
+
+from leakcheck.cohort.model import Column
+from leakcheck.cohort.rows import NO_ROWS, Rows, rows_where
+from leakcheck.cohort.values import Kind, Notation, blank_out, parse, parse_plain, tidy, typed
+
+
+def read_column(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.Series, Rows]:
+    """The typed values, and the rows whose cell is neither of the type, nor blank, nor a missing code."""
+    notation = replace(notation, date_format=column.format)
+    if cells.dtype != pl.String or column.type in ("text", "boolean"):
+        return _read_any(cells, column, notation)
+    # Most cells are spelled plainly. The others, such as NA or "> 89", are read once for each spelling.
+    values = parse_plain(cells, column.type, notation)
+    is_special = values.is_null() & cells.is_not_null()
+    if spelled := [*column.recode, *([] if column.is_numeric else column.missing)]:
+        is_special |= cells.is_in(spelled)
+    if codes := _codes(column, column.type):
+        is_special |= values.is_in(codes)
+    if not len(rows := rows_where(is_special)):
+        return values, NO_ROWS
+    special = cells.gather(rows)
+    spellings = special.unique()
+    meanings, unreadable = _read_any(spellings, column, notation)
+    if meanings.count():
+        values.scatter(rows, special.replace_strict(spellings, meanings))
+    elif column.recode or column.missing:
+        values.scatter(rows, None)
+    if not len(unreadable):
+        return values, NO_ROWS
+    return values, rows[rows_where(special.is_in(spellings.gather(unreadable).implode()))]
+
+
+def _read_any(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.Series, Rows]:
+    is_typed = cells.dtype.is_numeric() or cells.dtype.is_temporal()
+    if column.type in ("text", "boolean") or column.recode or not is_typed:
+        cells = tidy(cells, keep=[*column.categories, *column.recode])
+        if column.missing:
+            cells = blank_out(cells, cells.is_in(list(column.missing)))
+    elif cells.dtype.is_float() and math.isnan(cells.sum()):
+        cells = cells.fill_nan(None)
+    values = parse(cells, column.type, notation)
+    for old, new in column.recode.items():
+        values = values.set(cells.eq_missing(old), typed(new, column.type))
+    # The code -1 also stands for -1.0 and -1,00.
+    kind = "number" if column.is_numeric else column.type
+    if kind not in ("text", "boolean") and (codes := _codes(column, kind)):
+        is_code = (values if kind == column.type else parse(cells, kind, notation)).is_in(codes)
+        values, cells = blank_out(values, is_code), blank_out(cells, is_code)
+    if values.null_count() == cells.null_count():
+        return values, NO_ROWS
+    return values, rows_where(values.is_null() & cells.is_not_null())
+
+
+def _codes(column: Column, kind: Kind) -> list[object]:
+    return [value for code in column.missing if (value := typed(code, kind)) is not None]
