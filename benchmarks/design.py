@@ -1,6 +1,8 @@
 """The design detectors: CPU time against one sort of the same table, and error rates on generated tables."""
 
 import time
+from collections import Counter
+from functools import partial
 
 import numpy as np
 from sklearn import datasets
@@ -11,7 +13,7 @@ from leakcheck.design.patients import find_patients
 from leakcheck.design.prefilled import find_prefilled
 from leakcheck.design.proxies import find_proxies
 
-SEEDS = range(100)
+SEEDS = range(1000, 1200)  # none was in view while the tests were set
 
 
 def cpu(function, *arguments):
@@ -37,8 +39,27 @@ def speed(rows, width):
     print(f"{rows:,} x {width:,}:", ", ".join(f"{name} {t:.2f} s ({t / unit:.1f} sorts)" for name, t in times.items()))
 
 
-def has_certain_proxy(table, outcome, task="binary"):
-    return any(proxy.certain for proxy in find_proxies(matrix_columns(table), outcome + 0.0, task))
+NAMES = ["age", "lactate", "urea", "albumin", "sodium", "pulse", "crp", "weight", "bilirubin", "platelets"]
+
+
+def named(table):
+    return {f"{NAMES[at % 10]}_{at // 10}": column for at, column in enumerate(table.T)}
+
+
+NAMINGS = (matrix_columns, named)
+
+
+def every(generate):
+    return (table for seed in SEEDS for table in generate(seed))
+
+
+def tally(title, verdicts):
+    print(f"{title}: {dict(sorted(Counter(verdicts).items()))} of {len(verdicts)}")
+
+
+def proxy_verdict(columns, outcome, task="binary"):
+    found = find_proxies(columns, outcome + 0.0, task)
+    return "none" if not found else "certain" if found[0].certain else "suspected"
 
 
 def honest_tables(seed):
@@ -50,6 +71,11 @@ def honest_tables(seed):
     yield *datasets.make_classification(rows, class_sep=2 + seed % 5, flip_y=0, random_state=seed), "binary"
     yield shifted, outcome, "binary"
     yield np.exp(shifted / 2).round(1), outcome, "binary"
+    rare = rng.random(rows) < rng.uniform(0.1, 0.5)
+    readings = rng.normal(8, 1, (rows, 6)) + rare[:, None] * np.r_[rng.uniform(2, 6), rng.uniform(0, 1, 5)]
+    signs = rng.random((rows, 4)) < np.where(rare[:, None], rng.uniform(0.3, 0.85, 4), rng.uniform(0.05, 0.3, 4))
+    yield np.column_stack([readings.round(1), signs]), rare, "binary"
+    yield *datasets.make_blobs(rows, 4, centers=3, cluster_std=1.5, random_state=seed), "multiclass"
     yield *datasets.make_regression(rows, 5, n_informative=1 + seed % 3, noise=0.1, random_state=seed), "regression"
 
 
@@ -62,8 +88,9 @@ def defined_outcomes(seed, rows):
 if __name__ == "__main__":
     for shape in ((3000, 30), (1_000_000, 20), (300, 5000)):
         speed(*shape)
-    alarms = [has_certain_proxy(*table) for seed in SEEDS for table in honest_tables(seed)]
-    print(f"easy, honest tables with a certain proxy: {sum(alarms)} of {len(alarms)}")
-    for size in (100, 1000):
-        found = [has_certain_proxy(*table) for seed in SEEDS for table in defined_outcomes(seed, size)]
-        print(f"threshold-defined outcomes found at {size} rows: {sum(found)} of {len(found)}")
+    tally("honest, easy", [proxy_verdict(name(x), *rest) for x, *rest in every(honest_tables) for name in NAMINGS])
+    for size in (100, 300):
+        tables = every(partial(defined_outcomes, rows=size))
+        tally(
+            f"defined by a threshold, {size} rows", [proxy_verdict(name(x), y) for x, y in tables for name in NAMINGS]
+        )

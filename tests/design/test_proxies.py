@@ -176,3 +176,20 @@ def test_a_telling_category_is_honest(rng, encoded, odourless):
     if encoded:
         table = {child: flag for name, levels in table.items() for child, flag in one_hot(name, levels).items()}
     assert certain(table, poisonous + 0.0) == set()
+
+
+@pytest.mark.parametrize(("rows", "gap", "seed"), [(100, 3, 126), (100, 5, 408), (300, 4, 437)])
+def test_clusters_that_happen_to_meet_at_a_threshold_are_honest(rows, gap, seed):
+    table, outcome = datasets.make_classification(rows, class_sep=gap, flip_y=0, random_state=seed)
+    assert certain(matrix_columns(table), outcome + 0.0) == set()
+
+
+def test_one_excellent_diagnostic_test_is_only_a_suspicion(cohort, rng):
+    columns, outcome = cohort()
+    [found] = find_proxies(columns | {"lipase": rng.normal(8 + 5 * outcome).round(1)}, outcome, "binary")
+    assert (found.columns, found.certain) == (("lipase",), False)
+
+
+def test_a_sign_that_nearly_matches_a_few_rows_is_not_certain(cohort):
+    columns, _ = cohort(40)
+    assert certain(columns | {"rash": (np.arange(40) < 19) + 0.0}, (np.arange(40) < 18) + 0.0) == set()

@@ -10,7 +10,7 @@ import numpy as np
 
 from leakcheck.design import names
 from leakcheck.design.columns import Array
-from leakcheck.design.proxies.separation import Agreement, best_cut, crowds_the_cut
+from leakcheck.design.proxies.separation import TELLING_STRAYS, Agreement, best_cut, missing_strays
 from leakcheck.design.proxies.variables import Proxy, Variable, stands_alone
 
 MAX_LEVELS = 40
@@ -30,7 +30,9 @@ class ClassTests:
         self.strength = {variable: self._auroc(variable) for variable in variables}
 
     def proxies(self) -> list[Proxy]:
-        outright = {v: proxy for v in self.variables if (proxy := self._copy(v) or self._threshold(v))}
+        outright = {v: proxy for v in self.variables if (proxy := self._copy(v))}
+        ranges = {v: proxy for v in self.variables if v not in outright and (proxy := self._threshold(v))}
+        outright |= {v: proxy for v, proxy in ranges.items() if proxy.certain}
         outright |= self._class_indicators([v for v in self.variables if v not in outright])
         rest = [variable for variable in self.variables if variable not in outright]
         alone = stands_alone([self.strength[variable] for variable in rest], STRONG_AUROC)
@@ -39,7 +41,11 @@ class ClassTests:
         found = list(outright.values())
         for variable in rest:
             candidates = [self._flag_proxy(variable, *flag, alone, one_sided <= 2) for flag in flags[variable]]
-            candidates += [self._noisy_copy(variable, alone), self._suspicion(variable, rest, alone)]
+            candidates += [
+                self._noisy_copy(variable, alone),
+                ranges.get(variable),
+                self._suspicion(variable, rest, alone),
+            ]
             if best := max(filter(None, candidates), key=lambda proxy: proxy.certain, default=None):
                 found.append(best)
         return found
@@ -108,15 +114,17 @@ class ClassTests:
             return None
         if sum(agreement.surprise for *_, agreement in cuts) < self.min_surprise + 3:
             return None
-        if (
-            not variable.afterwards
-            and sum(crowds_the_cut(low, high, cut) for low, high, cut, _ in cuts) < len(cuts) / 2
-        ):
+        strays = [missing_strays(low, high, cut) for low, high, cut, _ in cuts]
+        if not variable.afterwards and np.count_nonzero(strays) < len(cuts) / 2:
             return None
+        # In easy or generated data, classes that merely lie far apart are common, so the ends must be more abrupt.
+        needed = TELLING_STRAYS * (1 if variable.named and self._alone_without(variable) else 1.5)
+        certain = variable.afterwards or sum(strays) >= needed
         rows = int(variable.present.sum())
         correct = rows - sum(agreement.rows - agreement.correct for *_, agreement in cuts)
-        claim = f"defines the outcome: cutting it into ranges gives the class in {correct:,} of {rows:,} rows"
-        return variable.proxy(True, claim, "threshold", correct=correct, rows=rows)
+        verb = "defines" if certain else "may define"
+        claim = f"{verb} the outcome: cutting it into ranges gives the class in {correct:,} of {rows:,} rows"
+        return variable.proxy(certain, claim, "threshold", correct=correct, rows=rows)
 
     def _class_indicators(self, variables: list[Variable]) -> dict[Variable, Proxy]:
         """A one-hot outcome whose columns are scattered or unrelated in name."""
@@ -184,9 +192,9 @@ class ClassTests:
             # A measurement may be abnormal only in the ill, as albumin in the urine is in kidney disease.
             simple = variable.levels == 2 or (variable.ordered and agreement.coverage >= 0.95)
             noisy_flag = variable.levels == 2 and alone and (precision >= 0.85 or agreement.youden >= 0.93)
-            covers_most = simple and minority and agreement.coverage >= 0.8
+            covers_most = simple and minority and agreement.cautious.coverage >= 0.8
             partial_copy = one_sided and unrivalled and (rare or covers_most)
-            certain = self.binary and ((close and noisy_flag) or partial_copy)
+            certain = self.binary and ((close and noisy_flag and agreement.cautious.youden >= 0.88) or partial_copy)
             suspect = (one_sided and unrivalled and minority) or (close and alone)
         if not certain and not suspect:
             return None
@@ -220,7 +228,9 @@ class ClassTests:
         )
         # Generated tables, where one column may honestly lie this far apart, have no flags or categories.
         recorded = any(other.levels <= 10 for other in self.variables)
-        apart = self.binary and alone and recorded and auroc >= 0.998 and self.sizes.min() >= 30
+        # A diagnostic test can set its classes a few deviations apart, but it does not centre one of them on zero.
+        unnatural = np.ptp(centres) >= 7 * widths.mean() or np.abs(centres).min() <= slack
+        apart = self.binary and alone and recorded and unnatural and auroc >= 0.998 and self.sizes.min() >= 30
         if not on_labels and not apart and not (self.binary and variable.afterwards):
             return None
         return variable.proxy(

@@ -8,7 +8,7 @@ import numpy as np
 
 from leakcheck.design.columns import Array, commonest
 from leakcheck.design.names import quoted
-from leakcheck.design.proxies.separation import Agreement, best_cut, crowds_the_cut
+from leakcheck.design.proxies.separation import TELLING_STRAYS, Agreement, best_cut, missing_strays
 from leakcheck.design.proxies.variables import Proxy, Variable
 
 SCREENED_ROWS = 60  # of each class
@@ -66,7 +66,7 @@ def _compared(variables: list[Variable], member: Array) -> Iterator[Pair]:
         if not agreement.exact or any(_nearly_separates(v.values, usable, member) for v in (first, second)):
             continue
         afterwards = first.afterwards or second.afterwards
-        crowded = crowds_the_cut(low, high, cut)
+        crowded = missing_strays(low, high, cut) >= TELLING_STRAYS
         guess = np.where(gate, member[gate].sum() > gate.sum() / 2, score > cut)
         overall = Agreement.of(guess[usable | gate], member[usable | gate])
         if (crowded or afterwards or gate.any()) and overall.rows >= len(member) / 2:

@@ -9,6 +9,8 @@ import numpy as np
 
 from leakcheck.design.columns import Array
 
+TELLING_STRAYS = 4  # chance leaves out this many about once in fifty times
+
 
 @dataclass(frozen=True)
 class Agreement:
@@ -41,6 +43,11 @@ class Agreement:
         return self.coverage - self.false_alarms / max(self.others, 1)
 
     @property
+    def cautious(self) -> Agreement:
+        """With one more row in each cell, which a few lucky rows cannot outweigh."""
+        return Agreement(self.hits + 1, self.members + 2, self.false_alarms + 1, self.others + 2)
+
+    @property
     def exact(self) -> bool:
         return self.rows - self.correct <= 0.01 * min(self.members, self.others)
 
@@ -70,29 +77,45 @@ def best_cut(low: Array, high: Array) -> tuple[float, Agreement]:
     return float(cuts[at]), Agreement(len(high) - int(misses[at]), len(high), int(false_alarms[at]), len(low))
 
 
-def crowds_the_cut(low: Array, high: Array, cut: float) -> bool:
-    """Whether the values run on through the threshold.
+def missing_strays(low: Array, high: Array, cut: float) -> float:
+    """How many rows would cross the threshold if each class had a bell's tail; 0 if the values leave a valley at it.
 
-    Classes that are merely far apart thin out towards each other and leave a valley. A threshold that defines
-    them cuts through one distribution, so the density at it is not far below the peak of the sparser side.
+    Classes that are merely far apart thin out towards each other. A threshold that defines them cuts through one
+    distribution, so each ends abruptly, at a density not far below the peak of the sparser side.
     """
     steps = np.diff(np.unique(np.concatenate([low, high])))
     low, high = low[low <= cut], high[high > cut]
     if min(len(low), len(high)) < 10 or len(low) + len(high) < 80 or len(steps) < 2:
-        return False
+        return 0.0
     # Rounded values are spread over their interval, so that ties have a width.
     rng = np.random.default_rng(0)
     low, high = (side + np.quantile(steps, 0.1) * (rng.random(len(side)) - 0.5) for side in (low, high))
-    if not _has_no_valley([cut - low, high - cut]):
-        return False
-    # A laboratory value's long tail can fill the valley, which its logarithm still shows.
-    skewed = np.quantile(low, 0.1) > 0
-    return not skewed or _has_no_valley([np.log(cut / low[low > 0]), np.log(high / cut)])
+    scales = [[cut - low, high - cut]]
+    if np.quantile(low, 0.1) > 0:  # a laboratory value's long tail can fill the valley, which its logarithm still shows
+        scales.append([np.log(cut / low[low > 0]), np.log(high / cut)])
+    distances = [[np.sort(np.abs(side)) for side in sides] for sides in scales]
+    if not all(_has_no_valley(sides) and _is_level(sides) for sides in distances):
+        return 0.0
+    return min(sum(map(_beyond_zero, sides)) for sides in distances)
 
 
-def _has_no_valley(distances: list[Array]) -> bool:
-    """`distances` are those of each side's values from the cut."""
-    sides = [np.sort(np.abs(side)) for side in distances]
+def _beyond_zero(distances: Array) -> float:
+    widths = np.diff(np.quantile(distances, np.linspace(0, 1, 7)))
+    # A class in several clusters is much wider than the one that faces the cut, so a bell overstates its tail.
+    clustered = any(widths[at] > 2.5 * max(widths[:at].min(), widths[at + 1 :].min()) for at in range(1, 5))
+    tail = math.erfc(distances.mean() / max(distances.std(), 1e-300) / math.sqrt(2)) / 2
+    return len(distances) * tail * (0.1 if clustered else 1)
+
+
+def _is_level(sides: list[Array]) -> bool:
+    """Whether the rows nearest the cut fit an even density better than one that rises from nothing."""
+    nearest = np.sort(np.concatenate(sides))[: min(map(len, sides)) + 1]
+    log_ratio = -np.log(2 * np.maximum(nearest[:-1] / nearest[-1], 0.05))
+    return bool(log_ratio.sum() >= 1)
+
+
+def _has_no_valley(sides: list[Array]) -> bool:
+    """`sides` are the sorted distances of each side's values from the cut."""
     nearest = max(5, round(math.sqrt(min(map(len, sides)))))
     spacing = min(side[nearest - 1] - side[0] for side in sides) / (nearest - 1)
     thirds = [np.quantile(side, np.linspace(0, 1, 7)) for side in sides]
