@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from leakcheck.harness.audit import audit
     from leakcheck.report.html import to_html
     from leakcheck.report.json_format import from_json, to_json
+    from leakcheck.report.quotes import show_literals
     from leakcheck.report.terminal import to_text
     from leakcheck.result import Result
     from leakcheck.scoring.run import score
@@ -33,6 +34,7 @@ __all__ = [
     "lint",
     "profile",
     "score",
+    "show_literals",
     "study",
     "to_html",
     "to_json",
@@ -53,6 +55,7 @@ _HOMES = {
     "to_html": "leakcheck.report.html",
     "to_json": "leakcheck.report.json_format",
     "to_text": "leakcheck.report.terminal",
+    "show_literals": "leakcheck.report.quotes",
     "Result": "leakcheck.result",
     "audit": "leakcheck.harness.audit",
 }

@@ -1,4 +1,4 @@
-"""Writing the files that a user asked for, and fingerprinting those that were read."""
+"""Reading a user's files within a limit, and writing those that they asked for, whole or not at all."""
 
 from __future__ import annotations
 
@@ -20,6 +20,26 @@ def sha256(path: StrPath) -> str:
         return file_digest(file, "sha256").hexdigest()
 
 
+def read_limited(path: StrPath, limit_mb: int, advice: str) -> bytes:
+    """The contents of a regular file. `advice` is the way out for one that is too large."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError(f"{path} is {'a folder' if os.path.isdir(path) else 'a pipe or device'}. Give a file.")
+        refuse_over(limit_mb, os.path.getsize(path), os.fspath(path), advice)
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def refuse_over(limit_mb: int, size: int, what: str, advice: str) -> None:
+    if size > limit_mb * 1_000_000:
+        raise InputError(f"{what} is {size:,} bytes, and the limit is {limit_mb} MB. {advice}")
+
+
+def repository_root(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
 def write_atomically(path: StrPath, content: str | bytes) -> None:
     """Write the whole file or leave the old one, following a symbolic link and keeping the old permissions."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
@@ -29,30 +49,30 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
         else:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse a path that cannot be written, or that names one of the inputs."""
     if problem := _why_not(os.fspath(path), inputs):
-        raise InputError(f"cannot write {os.fspath(path) or repr('')}: {problem}")
+        raise InputError(f"Cannot write {os.fspath(path) or repr('')}: {problem}.")
 
 
 def _why_not(path: str, inputs: Iterable[StrPath]) -> str | None:
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     if os.path.isdir(target) or path.endswith(("/", os.sep)):
-        return "it names a folder; give a file name"
+        return "it names a folder. Give a file name"
     if _is_stream(path):
         return None
     if not os.path.isdir(folder):
         return f"the folder {os.path.dirname(path) or folder} does not exist"
     if os.path.exists(target):
         if any(os.path.exists(source) and os.path.samefile(source, target) for source in inputs):
-            return "it is an input of this command; choose another name"
+            return "it is an input of this command. Choose another name"
         # A folder's scripts and a script's modules are inputs too, though no argument names them.
         if Path(target).suffix in _PROGRAM_SUFFIXES:
-            return "that would overwrite a program; choose another name"
+            return "that would overwrite a program. Choose another name"
         if not os.access(target, os.W_OK):
             return "the file is read-only"
     draft = _draft(Path(target))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import count
 
 Skipped = list[tuple[int, str]]
 
@@ -18,6 +19,7 @@ _WRAPPERS = {
     "lprun": "fuDT",
     "mprun": "fT",
 }
+MAX_WRAPPERS = 8  # around one cell or line; any further one counts as an unknown magic
 _PYLAB = "from pylab import *; import numpy, matplotlib, numpy as np, matplotlib.pyplot as plt"
 
 _TOKEN = re.compile(
@@ -45,6 +47,7 @@ def translate_cell(text: str) -> tuple[str, Skipped]:
     """Plain Python with as many lines as `text`, and the line and name of each command that became `pass`."""
     lines = _dedent(text.split("\n"))
     skipped: Skipped = []
+    wrappers = count(1)
     for index, line in enumerate(lines):
         if _is_blank(line):
             continue
@@ -53,7 +56,7 @@ def translate_cell(text: str) -> tuple[str, Skipped]:
             break
         name, arguments = header[1], header[2].strip()
         body = lines[index + 1 :]
-        if name in _WRAPPERS:
+        if name in _WRAPPERS and next(wrappers) <= MAX_WRAPPERS:
             setup = _without_options(arguments, _WRAPPERS[name]) if name == "timeit" else ""
             lines[index:] = [setup, *_dedent(body)]
             continue
@@ -115,7 +118,7 @@ def _end_of_statement(text: str, start: int) -> int:
 
 def _translate_line(line: str) -> tuple[str, str | None]:
     """The Python for one magic line, and the command's name if it had to be skipped."""
-    prefix = ""
+    prefix, wrappers = "", count(1)
     while True:
         if _HELP.match(line):
             return "pass", "?"
@@ -126,7 +129,7 @@ def _translate_line(line: str) -> tuple[str, str | None]:
             return prefix + (line or "None"), None
         command, arguments = re.sub(r"\s", "", magic["command"]), line[magic.end() :].strip()
         name = command.removeprefix("%")
-        if name not in _WRAPPERS:
+        if name not in _WRAPPERS or next(wrappers) > MAX_WRAPPERS:
             code = None if magic["target"] else _equivalent(name, arguments)
             return (code, None) if code else ("pass", command)
         prefix += magic["target"] or ""

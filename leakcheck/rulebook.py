@@ -44,12 +44,12 @@ def rule(name: str) -> Rule:
 
         near = get_close_matches(name.lower(), names()) or [known for known in names() if name.lower() in known]
         hint = f" Did you mean {' or '.join(near[:3])}?" if near else ""
-        raise InputError(f"there is no rule named {name!r}.{hint} `leakcheck explain` lists them all.")
+        raise InputError(f"There is no rule named {name!r}.{hint} `leakcheck explain` lists them all.")
     file = RULES_DIR / f"{name}.md"
     text = file.read_text(encoding="utf-8")
     head = _HEAD.match(text)
     if head is None:
-        raise InputError(f"{file} must start with '# Title', an empty line, '- Severity: ...' and '- Fix: ...'")
+        raise InputError(f"{file} must start with '# Title', an empty line, '- Severity: ...' and '- Fix: ...'.")
     return Rule(name, head["title"], cast(Severity, head["severity"]), head["fix"], text)
 
 

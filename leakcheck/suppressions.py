@@ -9,12 +9,12 @@ import tokenize
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from leakcheck import rulebook
 from leakcheck.errors import InputError
+from leakcheck.files import StrPath, read_limited
 from leakcheck.result import Finding, Place, Result
-from leakcheck.source import context_lines, read_program
+from leakcheck.source import MAX_NOTEBOOK_MB, context_lines, read_program
 
 UNUSED = "unused-suppression"
 INVALID = "invalid-suppression"
@@ -54,7 +54,7 @@ class Suppression:
         return self.accepts(finding) or (finding.rule == self.rule and nearby)
 
 
-def apply_suppressions(result: Result, files: Iterable[str | os.PathLike[str]]) -> None:
+def apply_suppressions(result: Result, files: Iterable[StrPath]) -> None:
     """Mark the findings that a comment accepts, and report the comments in `files` that are malformed or unused.
 
     Call it last: a comment counts as unused only if its rule is in `result.checked` and the result is complete.
@@ -63,14 +63,19 @@ def apply_suppressions(result: Result, files: Iterable[str | os.PathLike[str]]) 
     imported = {os.path.realpath(f.file) for f in result.findings if f.file and f.file.endswith(".py")}
     result.findings = [finding for finding in result.findings if finding.rule not in (UNUSED, INVALID)]
     remarks: list[Finding] = []
+    by_line: dict[tuple[int | None, int | None], list[Finding]] = {}
+    for finding in result.findings:
+        for at in {(finding.cell, finding.line), *((place.cell, place.line) for place in finding.related)}:
+            by_line.setdefault(at, []).append(finding)
     for file in sorted(given | imported):
         suppressions, malformed = read_suppressions(file)
         remarks += malformed
         for suppression in suppressions:
-            for finding in filter(suppression.accepts, result.findings):
+            near = [f for line in suppression.lines for f in by_line.get((suppression.place.cell, line), ())]
+            for finding in filter(suppression.accepts, near):
                 finding.suppressed = suppression.reason
             judged = file in given and suppression.rule in result.checked and not result.incomplete
-            if judged and not any(map(suppression.concerns, result.findings)):
+            if judged and not any(map(suppression.concerns, near)):
                 remarks.append(_remark(UNUSED, suppression.place, f"There is no {suppression.rule} finding here."))
                 remarks[-1].evidence["rule"] = suppression.rule
     result.findings += remarks
@@ -79,10 +84,10 @@ def apply_suppressions(result: Result, files: Iterable[str | os.PathLike[str]]) 
 def read_suppressions(file: str) -> tuple[list[Suppression], list[Finding]]:
     """A file's suppressions, and a finding for each comment that fails to be one."""
     try:
-        if b"leakcheck" not in Path(file).read_bytes().replace(b"\0", b"").lower():
+        if b"leakcheck" not in read_limited(file, MAX_NOTEBOOK_MB, "").lower():  # far quicker than parsing it again
             return [], []
         cells = read_program(file).cells
-    except (OSError, InputError):  # the command that was given this file says what is wrong with it
+    except InputError:  # the command that was given this file says what is wrong with it
         return [], []
     suppressions, malformed = [], []
     for cell in cells:
@@ -94,7 +99,7 @@ def read_suppressions(file: str) -> tuple[list[Suppression], list[Finding]]:
                         rules, reason = _parse(text)
                         suppressions += [Suppression(rule, reason, place, statement.lines) for rule in rules]
                     except InputError as error:
-                        malformed.append(_remark(INVALID, place, f"This comment suppresses nothing: {error}"))
+                        malformed.append(_remark(INVALID, place, f"This comment suppresses nothing. {error}"))
     return suppressions, malformed
 
 
@@ -119,11 +124,11 @@ def _parse(text: str) -> tuple[list[str], str]:
         return [], ""  # prose that happens to start with our name
     rules = (match["rules"] or "").replace(",", " ").split()
     if not rules:
-        raise InputError("it names no rule in square brackets.")
+        raise InputError("It names no rule in square brackets.")
     for name in rules:
         rulebook.rule(name)
     if not any(map(str.isalnum, match["reason"])):
-        raise InputError("it gives no reason for the reviewer.")
+        raise InputError("It gives no reason for the reviewer.")
     return list(dict.fromkeys(rules)), match["reason"].strip()
 
 

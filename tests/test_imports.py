@@ -20,8 +20,8 @@ LAYERS = """
     analyses scoring claims_check static
     cohort design metrics report
     suppressions parallel
-    source rulebook files
-    magics
+    source rulebook
+    magics literals files
     result errors version
 """
 DEPTH = {name: depth for depth, line in enumerate(LAYERS.splitlines()) for name in line.split()}

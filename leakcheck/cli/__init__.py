@@ -8,12 +8,8 @@ from typing import Any
 
 import click
 
-from leakcheck.errors import InputError
+from leakcheck.cli._exit import orderly_exit
 from leakcheck.version import __version__
-
-
-class _BadInput(click.ClickException):
-    exit_code = 2
 
 
 class _Commands(click.Group):
@@ -27,10 +23,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with orderly_exit():
             return super().invoke(ctx)
-        except InputError as error:
-            raise _BadInput(str(error)) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,5 +32,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Tell whether a machine-learning result can be believed.
 
-    Exit status: 0 pass, 1 the gate fails, 2 bad usage or input, 3 incomplete.
+    Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.
     """

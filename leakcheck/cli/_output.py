@@ -12,16 +12,15 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import click
 
-from leakcheck.cli._progress import progress
+from leakcheck.cli._options import Decorator
 from leakcheck.errors import InputError
 from leakcheck.files import check_output, write_atomically
 
 if TYPE_CHECKING:
     from leakcheck.result import Result
 
-__all__ = ["FORMATS", "Format", "Outputs", "output_options", "progress", "show"]
-
 STDOUT = "-"
+REPORT = "leakcheck-report.html"
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,7 @@ class Outputs:
     paths: dict[Format, str] = field(default_factory=dict)
     printed: list[Format] = field(default_factory=list)
     fail_on_given: Literal["error", "warning"] | None = None
+    show_literals: bool = False
 
     @property
     def fail_on(self) -> Literal["error", "warning"]:
@@ -68,17 +68,14 @@ class Outputs:
             if path is not None and path != os.devnull:
                 first = taken.setdefault(os.path.realpath(path), option)
                 if first != option:
-                    raise InputError(f"{first} and {option} both name {path}; give each its own file")
+                    raise InputError(f"{first} and {option} both name {path}. Give each its own file.")
 
     def protect(self, inputs: Iterable[str | os.PathLike[str]]) -> None:
         """Refuse paths that cannot be written or that name these inputs. Call it for inputs that no argument names."""
         inputs = list(inputs)
-        for output, path in self.paths.items():
+        for path in self.paths.values():
             if path != STDOUT:
-                try:
-                    check_output(path, inputs)
-                except InputError as error:
-                    raise InputError(f"--{output.name}: {error}") from error
+                check_output(path, inputs)
         self.reserve({})
 
     def finish(self, result: Result) -> NoReturn:
@@ -86,6 +83,10 @@ class Outputs:
         from leakcheck.report import terminal
 
         result.fail_on = self.fail_on_given or result.fail_on
+        if self.show_literals:
+            from leakcheck.report.quotes import show_literals
+
+            show_literals(result)
         aside = STDOUT in self.paths.values()
         stream = sys.stderr if aside else sys.stdout
         style = terminal.Style.for_stream(stream)
@@ -112,13 +113,13 @@ def show(text: str, err: bool = False) -> None:
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding), nl=False, err=err)
 
 
-def output_options(default_html: str | None = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def output_options(default_html: str | None = None, quotes_code: bool = False) -> Decorator:
     """Add an option per format and --fail-on. The command receives them as one argument, `outputs`."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def run(*args: Any, **options: Any) -> Any:
-            outputs = Outputs(fail_on_given=options.pop("fail_on"))
+            outputs = Outputs(fail_on_given=options.pop("fail_on"), show_literals=options.pop("show_literals", False))
             no_html = options.pop("no_html", False)
             for output in FORMATS:
                 value = options.pop(_parameter(output))
@@ -130,29 +131,31 @@ def output_options(default_html: str | None = None) -> Callable[[Callable[..., A
             return command(*args, outputs=outputs, **options)
 
         decorated: Callable[..., Any] = run
-        for option in reversed(list(_options(default_html))):
+        for option in reversed(list(_options(default_html, quotes_code))):
             decorated = option(decorated)
         return decorated
 
     return decorate
 
 
-def _options(default_html: str | None) -> Iterator[Callable[[Callable[..., Any]], Callable[..., Any]]]:
+def _options(default_html: str | None, quotes_code: bool) -> Iterator[Decorator]:
     for output in FORMATS:
         default = default_html if output.name == "html" else None
         kind: dict[str, Any] = {"is_flag": True} if output.flag else {"metavar": "FILE", "default": default}
         yield click.option(f"--{output.name}", _parameter(output), help=output.help, show_default=bool(default), **kind)
         if default:
             yield click.option("--no-html", is_flag=True, help="Write no HTML report.")
+    if quotes_code:
+        yield click.option("--show-literals", is_flag=True, help="Quote code as written, with any id typed into it.")
     yield click.option(
         "--fail-on",
         type=click.Choice(["error", "warning"]),
-        help="The least severity that fails the gate.  [default: error]",
+        help="The least severity that fails.  [default: error]",
     )
 
 
 def _parameter(output: Format) -> str:
-    return f"output_{output.name.replace('-', '_')}"
+    return f"output_{output.name}"
 
 
 def _possible_paths(values: Iterable[object]) -> Iterator[str]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from leakcheck.cli._output import Outputs, output_options, progress
+from leakcheck.cli._output import REPORT, Outputs, output_options
+from leakcheck.cli._progress import progress
 
 
 @click.command("ci")
@@ -19,12 +20,12 @@ from leakcheck.cli._output import Outputs, output_options, progress
 @click.option("--cluster", metavar="ADDRESS", help="Run the audits on a Dask cluster that sees the same files.")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
 @click.option("--no-baseline", is_flag=True, help="Count the findings in the baseline too.")
-@output_options(default_html="leakcheck-report.html")
+@output_options(REPORT, quotes_code=True)
 def command(outputs: Outputs, config: str | None, **options: Any) -> None:
-    """Run a repository's lints, audits and cohort checks as one gate.
+    """Run a repository's checks as one gate.
 
-    They are listed in leakcheck.toml, or under [tool.leakcheck] in pyproject.toml. `leakcheck init` writes the list.
-    An audit executes the code, with the same trust as `python PATH`.
+    Its lints, audits and cohort checks are listed in leakcheck.toml, or under [tool.leakcheck] in pyproject.toml.
+    `leakcheck init` writes the list. An audit executes the code, with the same trust as `python PATH`.
     """
     from leakcheck.gate.config import load_config
     from leakcheck.gate.run import ci

@@ -1,3 +1,5 @@
+"""`leakcheck explain`."""
+
 from __future__ import annotations
 
 import click

@@ -1,13 +1,16 @@
+"""`leakcheck lint`."""
+
 from __future__ import annotations
 
 import click
 
-from leakcheck.cli._output import Outputs, output_options, progress
+from leakcheck.cli._output import Outputs, output_options
+from leakcheck.cli._progress import progress
 
 
 @click.command("lint")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@output_options()
+@output_options(quotes_code=True)
 def command(paths: tuple[str, ...], outputs: Outputs) -> None:
     """Find leaks in code, without data and without running it.
 
@@ -18,5 +21,5 @@ def command(paths: tuple[str, ...], outputs: Outputs) -> None:
 
     outputs.protect(find_files(paths or ["."]))
     with progress("lint") as report:
-        result = lint(paths or ".", progress=report)
+        result = lint(paths or ".", fail_on=outputs.fail_on, progress=report)
     outputs.finish(result)

@@ -4,25 +4,18 @@ from __future__ import annotations
 
 import click
 
+from leakcheck.cli import _options as shared
 from leakcheck.cli._output import show
 from leakcheck.files import check_output, write_atomically
 
 
 @click.command("profile")
-@click.argument("path")
+@click.argument("path", metavar="TABLE")
 @click.option("--out", "-o", metavar="FILE", help="Write the pack here.  [default: standard output]")
-@click.option("--outcome", metavar="COL", help="The column that is predicted.")
-@click.option(
-    "--group",
-    "--patient",
-    "patient",
-    metavar="COL",
-    help="The column that tells whose a row is.  [default: found by its name]",
-)
-@click.option("--time", metavar="COL", help="The column that orders the rows in time.")
-@click.option(
-    "--known-after", metavar="COL", multiple=True, help="A column known only after prediction time. Repeatable."
-)
+@shared.outcome()
+@shared.group("patient", more="[default: found in the data]")
+@shared.time()
+@shared.known_after
 def command(
     path: str, out: str | None, outcome: str | None, patient: str | None, time: str | None, known_after: tuple[str, ...]
 ) -> None:

@@ -6,12 +6,13 @@ from typing import Literal
 
 import click
 
-from leakcheck.cli._output import Outputs, output_options, progress, show
+from leakcheck.cli._output import Outputs, output_options, show
+from leakcheck.cli._progress import progress
 from leakcheck.files import check_output, write_atomically
 
 
 @click.command("validate")
-@click.argument("path", required=False)
+@click.argument("path", required=False, metavar="[TABLE]")
 @click.option(
     "--rules",
     required=True,
@@ -30,7 +31,9 @@ from leakcheck.files import check_output, write_atomically
     metavar="N",
     help="Print up to N offending rows for each check. No report holds them.",
 )
-@click.option("--export-gx", metavar="FILE", help="Write the pack as a Great Expectations suite; PATH may be left out.")
+@click.option(
+    "--export-gx", metavar="FILE", help="Write the pack as a Great Expectations suite; TABLE may be left out."
+)
 @click.option("--table", metavar="NAME", help="The table for --export-gx.  [default: the pack's first]")
 @output_options()
 def command(
@@ -45,10 +48,10 @@ def command(
 ) -> None:
     """Check and extract a cohort from declared rules.
 
-    PATH is a table (CSV, TSV, gzip, Parquet or xlsx) or a folder of tables. It is never changed.
+    TABLE is a file (CSV, TSV, gzip, Parquet or xlsx) or a folder of tables. It is never changed.
     """
     if path is None and export_gx is None:
-        raise click.UsageError("Missing argument 'PATH'.")
+        raise click.UsageError("Missing argument 'TABLE'.")
     if table is not None and export_gx is None:
         raise click.UsageError("--table goes only with --export-gx.")
     outputs.reserve({"--out": out, "--export-gx": export_gx})

@@ -8,11 +8,12 @@ import os
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from pathlib import Path
 
 from leakcheck.errors import InputError
-from leakcheck.files import write_atomically
+from leakcheck.files import read_limited, write_atomically
 from leakcheck.gate.policy import INFLATION
 from leakcheck.report.wording import counted
 from leakcheck.result import Finding, Result
@@ -20,7 +21,7 @@ from leakcheck.source import read_program
 from leakcheck.suppressions import BASELINED, statements
 
 BASELINE_VERSION = 1
-MAX_BYTES = 20_000_000
+MAX_MB = 20
 
 _FORMATTING = re.compile(r"""[\s"'(),\\]""")
 _SUBJECTS = ("table", "column", "columns", "feature")
@@ -43,21 +44,20 @@ def write_baseline(result: Result, file: Path) -> int:
 
 def read_baseline(file: Path) -> Counter[Entry]:
     name, remedy = os.path.relpath(file), "Write it with `leakcheck ci --update-baseline`."
+    if not file.exists():
+        raise InputError(f"The baseline {name} does not exist. {remedy}")
+    data = read_limited(name, MAX_MB, remedy)
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is over {MAX_BYTES // 1_000_000} MB")
-        document = json.loads(file.read_bytes())
-        if document["format_version"] != BASELINE_VERSION:
-            raise ValueError(f"this release reads format_version {BASELINE_VERSION}")
-        entries = [Entry(*(item[field.name] for field in fields(Entry))) for item in document["findings"]]
-        if not all(isinstance(value, str) for entry in entries for value in astuple(entry)):
-            raise TypeError
-    except OSError as error:
-        raise InputError(f"cannot read the baseline {name}: {error.strerror}. {remedy}") from error
-    except (KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{name} is JSON, but not a leakcheck baseline. {remedy}") from error
-    except ValueError as error:
-        raise InputError(f"cannot read the baseline {name}: {error}. {remedy}") from error
+        document = json.loads(data)
+        version = document["format_version"]
+        rows = [[item[field.name] for field in fields(Entry)] for item in document.get("findings", ())]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{name} is not a leakcheck baseline. {remedy}") from error
+    if version != BASELINE_VERSION:
+        raise InputError(f"{name} is not of format_version {BASELINE_VERSION}, which this release reads. {remedy}")
+    if not all(isinstance(value, str) and "\0" not in value for row in rows for value in row):
+        raise InputError(f"{name} is not a leakcheck baseline. {remedy}")
+    entries = [Entry(*row) for row in rows]
     return Counter(entries)
 
 
@@ -98,10 +98,17 @@ def _code(finding: Finding) -> str:
     if finding.file is None or finding.line is None:
         return ""
     with suppress(InputError):
-        source = next((cell.source for cell in read_program(finding.file).cells if cell.number == finding.cell), "")
-        lines = source.split("\n")
-        for statement in statements(source):
-            if finding.line in statement.lines:
-                ends = dict(comment.start for comment in statement.comments)
-                return "".join(lines[number - 1][: ends.get(number)] for number in statement.lines)
+        if cell := read_program(finding.file).by_number.get(finding.cell):
+            return _code_by_line(cell.source).get(finding.line, "")
     return ""
+
+
+@lru_cache(maxsize=8)
+def _code_by_line(source: str) -> dict[int, str]:
+    lines = source.split("\n")
+    found: dict[int, str] = {}
+    for statement in statements(source):
+        ends = dict(comment.start for comment in statement.comments)
+        code = "".join(lines[number - 1][: ends.get(number)] for number in statement.lines)
+        found |= dict.fromkeys(statement.lines, code)
+    return found

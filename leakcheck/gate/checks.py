@@ -26,7 +26,7 @@ def run_lint(config: Config, progress: Progress | None) -> Part:
     def run() -> Result:
         files = [file for file in find_files(config.lint) if not is_excluded(file, config.exclude)]
         if not files:
-            raise InputError(f"there is no script or notebook in {', '.join(config.lint)} that is not excluded.")
+            raise InputError(f"There is no script or notebook in {', '.join(config.lint)} that is not excluded.")
         result = lint(files, progress=progress)
         # Imports are followed into excluded files, since a leak there spoils the importer's score.
         if config.exclude:
@@ -84,7 +84,7 @@ def run_validation(root: Path, check: Validation, progress: Progress | None) -> 
             return validate(check.path, check.rules, progress=progress)
         if check.optional:
             return Result("validate", check.path, unchecked={check.path: "the data is not here, and is optional"})
-        raise InputError(f"there is no table at {check.path}. If the data cannot be here, set `optional = true`.")
+        raise InputError(f"There is no table at {check.path}. If the data cannot be here, set `optional = true`.")
 
     part = _in_root(root, "validate", name, run)
     part.skipped = check.path in part.result.unchecked
@@ -95,7 +95,7 @@ def _in_root(root: Path, command: str, name: str, run: Callable[[], Result]) -> 
     with _WORKING_FOLDER:
         try:
             if not root.is_dir():
-                raise InputError(f"this machine has no folder {root}. A cluster's workers must see the same files.")
+                raise InputError(f"This machine has no folder {root}. A cluster's workers must see the same files.")
             with contextlib.chdir(root):
                 result = run()
         except InputError as error:

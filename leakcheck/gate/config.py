@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, Literal, get_args
 
 from leakcheck import rulebook
 from leakcheck.errors import InputError
+from leakcheck.files import StrPath, read_limited
 from leakcheck.gate.settings import Settings
 from leakcheck.report.wording import METRIC_NAMES
 from leakcheck.result import Severity
@@ -18,9 +20,11 @@ from leakcheck.result import Severity
 CONFIG_VERSION = 1
 CONFIG_NAME = "leakcheck.toml"
 BASELINE_NAME = "leakcheck-baseline.json"
-MAX_BYTES = 1_000_000
+MAX_MB = 1
+MAX_KEY_PARTS = 32  # tomllib takes quadratic time and memory over one dotted key
 HEADLINE = "headline"
 
+_DEEP_KEY = re.compile(rb"""(?:\.[ \t]*+(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*+){%d}""" % MAX_KEY_PARTS)
 _KEYS = (
     "version", "lint", "exclude", "audit", "validate", "select", "ignore", "severity", "fail-on", "max-inflation",
     "baseline",
@@ -86,7 +90,7 @@ class Config:
         return rule not in self.ignore and (not self.select or rule in self.select)
 
 
-def load_config(path: str | os.PathLike[str] | None = None) -> Config:
+def load_config(path: StrPath | None = None) -> Config:
     """Read this file, or the configuration in this folder, or the nearest one from the working folder up."""
     if path is not None and not os.path.isdir(path):
         file: Path | None = Path(os.path.abspath(path))
@@ -94,10 +98,10 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
         folders = _up_to_repository(Path.cwd()) if path is None else [Path(os.path.abspath(path))]
         file = next(filter(None, map(config_in, folders)), None)
     if file is None:
-        raise InputError(f"there is no {CONFIG_NAME}, and no [tool.leakcheck] in pyproject.toml. Run `leakcheck init`.")
+        raise InputError(f"There is no {CONFIG_NAME}, and no [tool.leakcheck] in pyproject.toml. Run `leakcheck init`.")
     values = _table_in(file)
     if values is None:
-        raise InputError(f"{os.path.relpath(file)} has no [tool.leakcheck] table.")
+        raise InputError(f"{os.path.relpath(file)} has no [tool.leakcheck] table. Run `leakcheck init`.")
     return _read(file, Settings(os.path.relpath(file), values))
 
 
@@ -105,7 +109,7 @@ def config_in(folder: Path) -> Path | None:
     candidates = [folder / CONFIG_NAME, folder / "pyproject.toml"]
     found = [file for file in candidates if file.is_file() and _table_in(file) is not None]
     if len(found) > 1:
-        raise InputError(f"both {' and '.join(map(os.path.relpath, found))} configure leakcheck. Keep one.")
+        raise InputError(f"Both {' and '.join(map(os.path.relpath, found))} configure leakcheck. Keep one.")
     return found[0] if found else None
 
 
@@ -118,17 +122,16 @@ def _up_to_repository(start: Path) -> Iterable[Path]:
 
 def _table_in(file: Path) -> dict[str, Any] | None:
     name = os.path.relpath(file)
+    data = read_limited(name, MAX_MB, "Shorten it: a folder or a pattern can stand for many files.")
+    if _DEEP_KEY.search(data):
+        raise InputError(f"{name} has a key of more than {MAX_KEY_PARTS} parts, which is the limit. Shorten it.")
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise InputError(f"{name} is over {MAX_BYTES // 1_000_000} MB, which is the limit for a configuration.")
-        document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    except InputError:
-        raise
+        document = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeError as error:
         raise InputError(f"{name} is not UTF-8, which TOML requires. Save it as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise InputError(f"{name} nests its lists or tables too deeply to be read. Flatten them.") from error
+    except ValueError as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from error
     tools = Settings(name, document).table("tool")
     if file.name == "pyproject.toml" or set(document) == {"tool"}:
@@ -166,7 +169,7 @@ def _check_rules(settings: Settings, key: str, names: Iterable[str]) -> None:
         try:
             rulebook.rule(name)
         except InputError as error:
-            raise settings.error(key, f"is wrong: {error}") from error
+            raise settings.error(key, f"is wrong. {error}") from error
 
 
 def _limits(settings: Settings) -> dict[str, float]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from leakcheck.report import wording
 from leakcheck.result import Cell, Finding, Place, Result, Section, Table
-from leakcheck.suppressions import UNUSED, read_suppressions
+from leakcheck.suppressions import UNUSED, Suppression, read_suppressions
 
-_GRAVITY = {"note": 0, "warning": 1, "error": 2}
+Fault = tuple[str, str | None, int | None, int | None]
 
 
 @dataclass
@@ -36,7 +37,8 @@ def merge(parts: list[Part], target: str) -> Result:
         merged.checked += [rule for rule in result.checked if rule not in merged.checked]
         sections = result.sections
         if result.cohort and merged.cohort:
-            sections = [_flow(result), *sections]
+            flow = wording.flow_table(result.cohort)
+            sections = [Section("flow", flow.title, tables=[replace(flow, title="")]), *sections]
         merged.cohort = merged.cohort or result.cohort
         merged.sections += [replace(s, key=f"{s.key}-{number}", title=f"{part.name}: {s.title}") for s in sections]
         merged.provenance.versions |= result.provenance.versions
@@ -51,7 +53,8 @@ def checks_section(parts: list[Part], merged: Result) -> Section:
     """Each check's verdict, by those of its findings that still stand after the project's choices."""
     rows: list[list[Cell]] = []
     for part in parts:
-        own = [f for f in merged.findings if any(_same(f, raised) for raised in part.result.findings)]
+        raised = set(map(_fault, part.result.findings))
+        own = [finding for finding in merged.findings if _fault(finding) in raised]
         verdict = replace(part.result, findings=own, fail_on=merged.fail_on).verdict
         rows.append([part.name, "skipped", None] if part.skipped else [part.name, verdict, wording.tally(own)])
     return Section("checks", "Checks", tables=[Table("Checks", ["Check", "Verdict", "Findings"], rows)])
@@ -61,31 +64,35 @@ def _findings(parts: list[Part]) -> list[Finding]:
     """One finding for each fault. Audits go first, since their evidence is counted."""
     kept: list[Finding] = []
     for part in sorted(parts, key=lambda part: part.result.command != "audit"):
-        earlier = list(kept)
+        earlier: dict[Fault, list[Finding]] = {}
+        for finding in kept:
+            earlier.setdefault(_fault(finding), []).append(finding)
         for finding in part.result.findings:
-            twin = next((other for other in earlier if _repeats(finding, other, part.result.command)), None)
+            same = earlier.get(_fault(finding), ())
+            twin = next((other for other in same if _repeats(finding, other, part.result.command)), None)
             if twin is None:
                 kept.append(finding)
             else:
-                twin.severity = max(twin.severity, finding.severity, key=_GRAVITY.__getitem__)
+                twin.severity = min(twin.severity, finding.severity, key=wording.GRAVEST_FIRST.index)
                 twin.diff = twin.diff or finding.diff
                 twin.suppressed = twin.suppressed or finding.suppressed
     complete = not any(part.result.incomplete for part in parts)
-    return [finding for finding in kept if finding.rule != UNUSED or (complete and not _in_use(finding, kept))]
+    comments = cache(read_suppressions)
+    leaks = [finding for finding in kept if finding.rule != UNUSED]
+    return [f for f in kept if f.rule != UNUSED or (complete and not _in_use(f, comments(f.file or "")[0], leaks))]
 
 
 def _repeats(finding: Finding, other: Finding, command: str) -> bool:
     """Two audits that fault one line may do so for different columns or models, and then both are kept."""
-    return _same(finding, other) and (finding.message == other.message or (command == "lint" and other.rule != UNUSED))
+    return finding.message == other.message or (command == "lint" and other.rule != UNUSED)
 
 
-def _same(first: Finding, second: Finding) -> bool:
-    return (first.rule, first.file, first.line, first.cell) == (second.rule, second.file, second.line, second.cell)
+def _fault(finding: Finding) -> Fault:
+    return finding.rule, finding.file, finding.line, finding.cell
 
 
-def _in_use(unused: Finding, findings: list[Finding]) -> bool:
+def _in_use(unused: Finding, suppressions: list[Suppression], findings: list[Finding]) -> bool:
     """Whether another check has the finding that this one missed."""
-    suppressions, _ = read_suppressions(unused.file or "")
     place = (unused.evidence["rule"], unused.line, unused.cell)
     meant = [s for s in suppressions if (s.rule, s.place.line, s.place.cell) == place]
     return any(suppression.concerns(finding) for suppression in meant for finding in findings)
@@ -103,11 +110,6 @@ def _unchecked(parts: list[Part]) -> dict[str, str]:
         topic: "; ".join(f"{reason.rstrip('.')} ({', '.join(names)})" for reason, names in by_reason.items())
         for topic, by_reason in reasons.items()
     }
-
-
-def _flow(result: Result) -> Section:
-    rows: list[list[Cell]] = [[s.step, s.removed, s.remaining] for s in (result.cohort.flow if result.cohort else [])]
-    return Section("flow", "Participant flow", tables=[Table("", ["step", "removed", "remaining"], rows)])
 
 
 def rebase(result: Result, root: Path) -> None:

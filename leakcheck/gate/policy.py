@@ -5,6 +5,7 @@ from __future__ import annotations
 from leakcheck import rulebook
 from leakcheck.gate.config import HEADLINE, Config
 from leakcheck.report import evaluations
+from leakcheck.report.summary import LEAK_RULES
 from leakcheck.report.wording import LOWER_IS_BETTER, counted, known, metric_name, number
 from leakcheck.result import Evaluation, Finding, Result
 
@@ -36,8 +37,6 @@ def _is_on(rule: str, config: Config) -> bool:
 
 def limit_inflation(result: Result, limits: dict[str, float]) -> list[str]:
     """Add a finding for each score of one audit that is over its limit. Return the limits that cannot be judged."""
-    from leakcheck.report.summary import LEAK_RULES
-
     leaks = any(finding.rule in LEAK_RULES and finding.severity != "note" for finding in result.findings)
     claimed = evaluations.claimed(result)
     unjudged = []

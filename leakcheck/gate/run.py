@@ -80,7 +80,7 @@ def _chosen(config: Config, only: Collection[str], real_data: bool, python: str 
     """The configuration as the command line changes it."""
     only = [only] if isinstance(only, str) else only or KINDS
     for kind in set(only).difference(KINDS):
-        raise InputError(f"there is no kind of check named {kind!r}. {hint(kind, KINDS)}")
+        raise InputError(f"There is no kind of check named {kind!r}. {hint(kind, KINDS)}")
     if python and Path(python).name != python:
         python = os.path.abspath(python)
     audits = [replace(audit, python=audit.python or python) for audit in config.audits]

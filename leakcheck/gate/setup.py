@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leakcheck.errors import InputError
-from leakcheck.files import write_atomically
+from leakcheck.files import repository_root, write_atomically
 from leakcheck.gate.config import CONFIG_NAME, CONFIG_VERSION, config_in
 from leakcheck.gate.pipelines import Pipeline, find_pipelines
 from leakcheck.gate.workflow import SOURCE_VARIABLE, own_source, workflow_text
@@ -27,8 +27,8 @@ def init(folder: str | os.PathLike[str] = ".", *, source: str | None = None, wor
     """Write what is missing of the two files, and return what there is to tell the user."""
     project = Path(os.path.abspath(folder))
     if not project.is_dir():
-        raise InputError(f"{os.fspath(folder)} is not a folder.")
-    repository = next((above for above in (project, *project.parents) if (above / ".git").exists()), project)
+        raise InputError(f"{os.fspath(folder)} is not a folder. Give the folder of the study's code.")
+    repository = repository_root(project) or project
     source = source or own_source()
     steps = workflow_text(project, repository, source) if workflow else None
     if existing := config_in(project):
@@ -54,7 +54,7 @@ def _create(file: Path, text: str) -> str:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"cannot create {os.path.relpath(file.parent)}: {error.strerror}.") from error
+        raise InputError(f"Cannot create {os.path.relpath(file.parent)}: {error.strerror}.") from error
     write_atomically(file, text)
     return f"Wrote {os.path.relpath(file)}"
 
@@ -62,7 +62,7 @@ def _create(file: Path, text: str) -> str:
 def _draft() -> tuple[str, list[str]]:
     files = find_files(["."])
     if not files:
-        raise InputError(f"there is no Python script or notebook in {Path.cwd()}, so there is nothing to check.")
+        raise InputError(f"There is no Python script or notebook in {Path.cwd()}, so there is nothing to check.")
     pipelines, broken = find_pipelines(files)
     packs = _packs()
     lines = ["# What `leakcheck ci` checks. Paths start from this file's folder.", f"version = {CONFIG_VERSION}"]

@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 import difflib
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain, count
 
+from leakcheck.literals import hide_literals
 from leakcheck.probe.vocabulary import CROSS_VALIDATORS, METRIC_FUNCTIONS, RESAMPLE_METHODS, SPLIT_FUNCTIONS
 from leakcheck.result import Finding
-from leakcheck.source import read_program
+from leakcheck.source import parse, read_program
+
+MAX_CHARACTERS = 100_000  # each diff reads the whole source several times
 
 _Edit = tuple[int, int, str]  # the bytes from start to end become this text
 _Node = ast.expr | ast.stmt
@@ -23,33 +25,47 @@ _ROW_FREE_OPTIONS = {"cv", "scoring", "method", "n_jobs", "verbose", "error_scor
 _SPLITS_AGAIN = SPLIT_FUNCTIONS | CROSS_VALIDATORS | {"split"}
 
 
-def diff_for(finding: Finding) -> str | None:
+def diff_for(finding: Finding, *, literals: bool = False) -> str | None:
     """The diff that fixes a finding, against its file as it is on disk."""
     if finding.rule not in _FIXES or finding.file is None or finding.line is None:
         return None
-    source = next((cell.original for cell in read_program(finding.file).cells if cell.number == finding.cell), "")
-    return mechanical_diff(source, finding.file, finding.rule, finding.line)
+    cell = read_program(finding.file).by_number.get(finding.cell)
+    source = cell.original if cell else ""
+    return mechanical_diff(source, finding.file, finding.rule, finding.line, literals=literals)
 
 
-def mechanical_diff(source: str, file: str, rule: str, line: int) -> str | None:
-    """A unified diff that fixes the finding at `line` of `source`, a script or one notebook cell."""
-    if rule not in _FIXES:
+def mechanical_diff(source: str, file: str, rule: str, line: int, *, literals: bool = False) -> str | None:
+    """A unified diff that fixes the finding at `line` of `source`, a script or one notebook cell.
+
+    Without `literals` it quotes nothing that may be data: it has fewer lines of context, or else it hides them.
+    """
+    if rule not in _FIXES or len(source) > MAX_CHARACTERS:
         return None
     try:
-        with warnings.catch_warnings(action="ignore"):  # the user's invalid escapes are not ours to report
-            tree = ast.parse(source)
+        tree = parse(source)
+        code = _locate(tree, source.encode(), line, is_cell=file.lower().endswith(".ipynb"))
+        edits = _FIXES[rule](code) if code else None
+        if not edits:
+            return None
+        fixed = _edited(source, edits)
+        shown = (source, fixed) if literals else (hide_literals(source, tree), hide_literals(fixed, parse(fixed)))
     except (SyntaxError, ValueError, RecursionError):
         return None
-    code = _locate(tree, source.encode(), line, is_cell=file.lower().endswith(".ipynb"))
-    edits = _FIXES[rule](code) if code else None
-    if not code or not edits:
-        return None
-    fixed = code.data
+    diffs = ((_unified(source, fixed, file, context), _unified(*shown, file, context)) for context in (2, 1, 0))
+    return next((exact for exact, safe in diffs if exact == safe), None) or _unified(*shown, file, 2) or None
+
+
+def _edited(source: str, edits: list[_Edit]) -> str:
+    data = source.encode()
     for start, end, text in sorted(edits, reverse=True):
-        fixed = fixed[:start] + text.encode() + fixed[end:]
-    before, after = ([row.decode() for row in data.splitlines(keepends=True)] for data in (code.data, fixed))
-    rows = difflib.unified_diff(before, after, f"a/{file}", f"b/{file}", n=2)
-    return "".join(row if row.endswith("\n") else row + "\n\\ No newline at end of file\n" for row in rows) or None
+        data = data[:start] + text.encode() + data[end:]
+    return data.decode()
+
+
+def _unified(before: str, after: str, file: str, context: int) -> str:
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (before, after))
+    rows = difflib.unified_diff(old, new, f"a/{file}", f"b/{file}", n=context)
+    return "".join(row if row.endswith("\n") else row + "\n\\ No newline at end of file\n" for row in rows)
 
 
 @dataclass

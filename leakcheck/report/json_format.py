@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import json
 import math
+import reprlib
 from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from leakcheck.errors import InputError
+from leakcheck.files import refuse_over
 from leakcheck.result import FORMAT_VERSION, Result
+
+MAX_MB = 50
 
 
 def to_json(result: Result) -> str:
@@ -21,16 +25,19 @@ def to_json(result: Result) -> str:
 
 def from_json(text: str | bytes) -> Result:
     """Read what `to_json` wrote. Fields that a later release added within the same version are passed over."""
+    refuse_over(MAX_MB, len(text), "This result", "Check fewer files at a time.")
     try:
         document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not a leakcheck result: it is not valid JSON ({error})") from error
+    except RecursionError as error:
+        raise InputError("This is not a leakcheck result: its JSON nests too deeply.") from error
+    except ValueError as error:
+        raise InputError(f"This is not a leakcheck result: it is not valid JSON ({error}).") from error
     if not isinstance(document, dict) or "format_version" not in document:
-        raise InputError("not a leakcheck result: it has no format_version")
+        raise InputError("This is not a leakcheck result: it has no format_version.")
     if document["format_version"] != FORMAT_VERSION:
         raise InputError(
-            f"the result has format_version {document['format_version']!r}, "
-            f"but this leakcheck reads version {FORMAT_VERSION}; upgrade leakcheck or run the command again"
+            f"This result has format_version {reprlib.repr(document['format_version'])}, and this release reads "
+            f"version {FORMAT_VERSION}. Upgrade leakcheck, or run the command again."
         )
     result: Result = _decode(Result, document, "result")
     return result
@@ -76,7 +83,7 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
         return math.nan if value is None else value
     if kind in (str, int, bool) and isinstance(value, kind):
         return value
-    raise InputError(f"not a leakcheck result: {where} cannot be {json.dumps(value)[:40]}")
+    raise InputError(f"This is not a leakcheck result: {where} cannot be {reprlib.repr(value)}.")
 
 
 _field_types = cache(get_type_hints)
@@ -88,5 +95,5 @@ def _decode_record(record: type, given: dict[str, Any], where: str) -> Any:
         if field.name in given:
             values[field.name] = _decode(_field_types(record)[field.name], given[field.name], f"{where}.{field.name}")
         elif field.default is MISSING and field.default_factory is MISSING:
-            raise InputError(f"not a leakcheck result: {where} has no {field.name}")
+            raise InputError(f"This is not a leakcheck result: {where} has no {field.name}.")
     return record(**values)

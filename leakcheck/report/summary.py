@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from leakcheck import rulebook
+from leakcheck.literals import HIDDEN
 from leakcheck.report import evaluations
 from leakcheck.report.wording import LOWER_IS_BETTER, counted, interval, known, metric_name, number, ranked
 from leakcheck.result import Evaluation, Finding, Metric, Result
@@ -135,6 +136,10 @@ def causes(result: Result) -> list[Finding]:
 def rules_broken(findings: Iterable[Finding]) -> set[str]:
     """One cause is one finding, whose evidence names under `also` the further rules that it stands for."""
     return {rule for f in findings for rule in [f.rule, *str(f.evidence.get("also", "")).split(", ")] if rule}
+
+
+def hides_literals(findings: Iterable[Finding]) -> bool:
+    return any(HIDDEN in line.text for finding in findings for line in finding.context)
 
 
 def title(rule_name: str) -> str:

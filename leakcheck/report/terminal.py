@@ -11,7 +11,7 @@ from typing import TextIO
 
 from leakcheck.report import evaluations, wording
 from leakcheck.report.wording import counted, number, one_line, shorten, visible
-from leakcheck.result import Arm, Cell, Chart, Cohort, Evaluation, Finding, Metric, Result, Section, Table
+from leakcheck.result import Arm, Cell, Chart, Evaluation, Finding, Metric, Result, Section, Table
 
 MAX_TABLE_ROWS = 40
 MAX_BRIEF_ROWS = 10
@@ -55,7 +55,7 @@ def to_text(result: Result, style: Style | None = None, written: Mapping[str, st
         *(_finding(finding, style) for finding in wording.ranked(result.findings)),
         *(_evaluation(result, evaluation, style) for evaluation in evaluations.in_full(result)),
         *(_table(table, style, MAX_BRIEF_ROWS) for table in evaluations.briefly(result)),
-        *([_table(_flow(result.cohort), style)] if result.cohort and result.cohort.flow else []),
+        *([_table(wording.flow_table(result.cohort), style)] if result.cohort and result.cohort.flow else []),
         *(_section(section, style) for section in result.sections),
         _private(result, style),
         _remarks(result, style),
@@ -125,22 +125,6 @@ def _score(metric: Metric | None, with_interval: bool) -> str:
     )
 
 
-def _flow(cohort: Cohort) -> Table:
-    rates = any(wording.known(step.outcome_rate) for step in cohort.flow)
-    rows: list[list[Cell]] = [
-        [
-            s.step,
-            s.removed or None,
-            s.remaining,
-            wording.percent(s.outcome_rate),
-            wording.percent(s.removed_outcome_rate),
-        ]
-        for s in cohort.flow
-    ]
-    columns = ["step", "removed", "remaining", "outcome rate", "among removed"][: 5 if rates else 3]
-    return Table("Participant flow", columns, [row[: len(columns)] for row in rows])
-
-
 def _section(section: Section, style: Style) -> Iterator[str]:
     if not (section.text or section.tables or section.charts):
         return
@@ -191,12 +175,9 @@ def _private(result: Result, style: Style) -> Iterator[str]:
 
 
 def _remarks(result: Result, style: Style) -> Iterator[str]:
-    for note in result.notes:
-        yield from style.prose(f"Note: {note}", hang="  ")
-    for reason, topics in wording.by_reason(result.unchecked).items():
-        yield from style.prose(f"Not checked: {', '.join(topics)}: {reason}", hang="  ")
-    for reason in result.incomplete:
-        yield from style.prose(f"Incomplete: {reason}", hang="  ")
+    notes = [f"Note: {note}" for note in result.notes]
+    for line in (*notes, *wording.not_checked(result), *(f"Incomplete: {reason}" for reason in result.incomplete)):
+        yield from style.prose(line, hang="  ")
 
 
 def _verdict(result: Result, style: Style, written: Mapping[str, str]) -> Iterator[str]:

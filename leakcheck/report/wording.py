@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import TypeGuard
 
 from leakcheck import rulebook
-from leakcheck.result import Arm, Cell, Finding, Metric, Place, Sample
+from leakcheck.result import Arm, Cell, Cohort, Finding, Metric, Place, Result, Sample, Table
 
 METRIC_NAMES = {
     "auroc": "AUROC",
@@ -30,8 +30,8 @@ METRIC_NAMES = {
 }
 ARM_NAMES: dict[Arm, str] = {"reported": "as written", "corrected": "repaired", "no_resampling": "no resampling"}
 LOWER_IS_BETTER = {"brier", "rmse", "mae"}
+GRAVEST_FIRST = ("error", "warning", "note")
 
-_SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
 # Control codes but tab and newline, line separators, marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -124,7 +124,7 @@ def fix(finding: Finding) -> str:
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
     """Gravest first, suppressed last, and otherwise in the command's own order."""
-    return sorted(findings, key=lambda finding: (finding.suppressed is not None, _SEVERITY_ORDER[finding.severity]))
+    return sorted(findings, key=lambda f: (f.suppressed is not None, GRAVEST_FIRST.index(f.severity)))
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -149,3 +149,17 @@ def by_reason(unchecked: dict[str, str]) -> dict[str, list[str]]:
     for topic, reason in unchecked.items():
         grouped.setdefault(reason, []).append(topic)
     return grouped
+
+
+def not_checked(result: Result) -> list[str]:
+    return [f"Not checked: {', '.join(topics)}: {reason}" for reason, topics in by_reason(result.unchecked).items()]
+
+
+def flow_table(cohort: Cohort) -> Table:
+    rates = any(known(step.outcome_rate) for step in cohort.flow)
+    columns = ["step", "removed", "remaining", "outcome rate", "among removed"][: 5 if rates else 3]
+    rows: list[list[Cell]] = [
+        [s.step, s.removed or None, s.remaining, percent(s.outcome_rate), percent(s.removed_outcome_rate)]
+        for s in cohort.flow
+    ]
+    return Table("Participant flow", columns, [row[: len(columns)] for row in rows])

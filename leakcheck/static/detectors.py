@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leakcheck.result import Place
 from leakcheck.static.rows import Rows, class_cuts, common_cuts, has_held_out_side, meets, sources
-from leakcheck.static.trace import Scoring, Source, Trace
+from leakcheck.static.trace import ITEMS_PER_STEP, Scoring, Source, Trace
 from leakcheck.static.values import NOTHING, Fact, Value, only
 
 MESSAGES = {
@@ -32,8 +32,9 @@ class Leak(NamedTuple):
     scored_at: Place | None
 
 
-def detect(trace: Trace) -> list[Leak]:
-    return list(_Detector(trace).leaks())
+def detect(trace: Trace) -> Iterator[Leak]:
+    trace.steps = 0  # a program that was cut short is still judged as far as it was read
+    return _Detector(trace).leaks()
 
 
 class _Detector:
@@ -93,6 +94,7 @@ class _Detector:
 
     def _is_result(self, rows: Rows, trained: Rows, time: int) -> bool:
         """False for a tuning score: the same study also scores rows that took no part in it."""
+        self.trace.spend(len(self.tests))
         return not any(
             not meets(rows, test.rows)
             and not meets(trained, test.rows)
@@ -110,6 +112,7 @@ class _Detector:
         same_columns = fit.features.reads == scoring.prediction.features.reads
         if any(c.side and (c.kind == "random" or (c.kind == "position" and c not in trained_cuts)) for c in cuts):
             # Rows that were refitted after they had served for validation may stand beside a real test.
+            self.trace.spend(len(self.held_out) // ITEMS_PER_STEP)
             tested = any(other.prediction.fit is fit and other.claimed for other in self.held_out)
             return same_columns and not (tested and trained_cuts <= cuts)
         return same_columns and not self.held_out and not _is_callers(scoring.rows)
@@ -142,6 +145,7 @@ class _Detector:
         choices = scored.choices | trained.choices
         tuning = prediction.tuning | (fit.tuning if fit else NOTHING)
         facts = [fact for fact in scored.facts | trained.facts | choices | tuning if meets(fact.rows, scoring.rows)]
+        self.trace.spend(len(facts))
         is_final = bool(facts) and self._is_final(scoring)
         if scoring.by_search and fit and not self._is_training_set(scoring.rows):
             yield "tuned-on-test", Fact("tuning", fit.model, fit.place, scoring.rows)

@@ -6,12 +6,14 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from leakcheck.source import MAX_NESTING
 from leakcheck.static import containers, indexing, sampling, scores, tables
 from leakcheck.static.calls import Calls
 from leakcheck.static.library import External, joined_path
 from leakcheck.static.models import Estimator, Loss
 from leakcheck.static.rows import class_cuts
 from leakcheck.static.scopes import Function, Instance, Scope
+from leakcheck.static.trace import ITEMS_PER_STEP, LimitError
 from leakcheck.static.values import (
     MAX_ITEMS,
     MAX_TEXT,
@@ -28,34 +30,28 @@ from leakcheck.static.values import (
     unboxed,
 )
 
-MAX_NESTING = 400
-MAX_STEPS = 250_000
 MAX_UNROLLED = 48  # iterations, counting those of the enclosing loops
 _ROW_INDEXERS = ("loc", "iloc", "at", "iat", "ix")
 
 
-class LimitError(Exception):
-    """The program is past a limit of the interpreter."""
-
-
 class Expressions(Calls):
     depth = 0
-    steps = 0
     unrolled = 1
 
     def visit(self, node: ast.AST) -> Any:
         self.depth += 1
-        self.steps += 1
+        self.trace.spend(1)
         if self.depth > MAX_NESTING:
             raise LimitError(f"nests more than {MAX_NESTING} levels deep")
-        if self.steps > MAX_STEPS:
-            raise LimitError(f"takes more than {MAX_STEPS:,} steps to follow")
         result = getattr(self, "on_" + type(node).__name__, self._other)(node)
         self.depth -= 1
         return result
 
     def value(self, node: ast.expr) -> Value:
         result: Value = self.visit(node)
+        size = len(result.facts) + len(result.columns) + len(result.choices) + len(result.items or ())
+        if size >= ITEMS_PER_STEP:
+            self.trace.spend(size // ITEMS_PER_STEP)
         return result
 
     def _other(self, node: ast.AST) -> Value | None:

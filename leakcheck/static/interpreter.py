@@ -10,6 +10,7 @@ from leakcheck.static import containers, indexing, modules, scores
 from leakcheck.static.expressions import Expressions
 from leakcheck.static.library import External
 from leakcheck.static.scopes import Class, Function, Scope
+from leakcheck.static.trace import ITEMS_PER_STEP
 from leakcheck.static.values import NOTHING, Fact, Value, constant, either, flat, learned, only
 
 
@@ -146,6 +147,7 @@ class Interpreter(Expressions):
         scope = self.scope
         before, outcomes, ended = scope.names, [], []
         self.trace.branches += 1
+        self.trace.spend(len(before) * len(branches) // ITEMS_PER_STEP)
         for branch in branches:
             scope.names = dict(before)
             ended.append(self.block(branch))

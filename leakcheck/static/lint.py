@@ -7,16 +7,19 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby, islice
+from typing import Literal
 
 from leakcheck import rulebook
 from leakcheck.errors import InputError
+from leakcheck.files import StrPath
 from leakcheck.report.fixes import diff_for
 from leakcheck.result import Finding, Place, Result
-from leakcheck.source import context_lines
+from leakcheck.source import MAX_NESTING, context_lines
 from leakcheck.static import modules
 from leakcheck.static.detectors import MESSAGES, Leak, detect
-from leakcheck.static.expressions import MAX_NESTING, LimitError
 from leakcheck.static.interpreter import Interpreter
+from leakcheck.static.trace import LimitError
 from leakcheck.suppressions import apply_suppressions
 from leakcheck.version import __version__
 
@@ -24,9 +27,7 @@ RULES = tuple(MESSAGES)
 WARNINGS = frozenset({"fit-before-split", "refit-on-test"})  # label-free, so only a run can tell whether they matter
 NEEDS_DATA = ("duplicate-rows", "join-fanout", "group-overlap", "future-in-training", "target-proxy")
 FRAMES_PER_LEVEL = 10
-MAX_DIFFS = 100  # each parses its file again
-
-Path = str | os.PathLike[str]
+MAX_DIFFS, MAX_DIFFS_PER_FILE = 100, 10  # each parses its file again
 
 
 @dataclass
@@ -38,7 +39,12 @@ class _Report:
     unscored_fit: Place | None
 
 
-def lint(paths: Path | Iterable[Path] = ".", *, progress: Callable[[str, int, int], None] | None = None) -> Result:
+def lint(
+    paths: StrPath | Iterable[StrPath] = ".",
+    *,
+    fail_on: Literal["error", "warning"] = "error",
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Result:
     """Check files, and the scripts and notebooks under folders. Local imports are followed; nothing is executed."""
     given = [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
     files = modules.find_files(given)
@@ -49,7 +55,9 @@ def lint(paths: Path | Iterable[Path] = ".", *, progress: Callable[[str, int, in
         reports.append(report)
         if progress:
             progress("files", len(reports), len(files))
-    result = Result("lint", given[0] if len(given) == 1 else f"{len(files)} files", checked=list(RULES))
+    result = Result(
+        "lint", given[0] if len(given) == 1 else f"{len(files)} files", checked=list(RULES), fail_on=fail_on
+    )
     result.findings = _findings(leak for report in reports for leak in report.leaks)
     result.incomplete = list(dict.fromkeys(problem for report in reports for problem in report.problems))
     result.unchecked = dict.fromkeys(NEEDS_DATA, "code alone cannot show these; run `leakcheck audit` with the data")
@@ -85,15 +93,21 @@ def _check_all(files: list[str]) -> Iterator[_Report]:
 def _check(file: str, parse: Callable[[str], modules.Parsed]) -> _Report:
     interpreter = Interpreter(file, parse)
     trace = interpreter.trace
-    try:
-        interpreter.run()
-    except LimitError as error:
-        interpreter.problems.append(f"{file} {error}, which is lint's limit. It was checked up to {trace.place}.")
-    except Exception as error:  # one odd file must not cost the findings of the others
-        interpreter.problems.append(f"Lint failed at {trace.place} ({type(error).__name__}). This is a bug in lint.")
+    leaks: list[Leak] = []
+    for stage in (interpreter.run, lambda: leaks.extend(detect(trace))):
+        try:
+            stage()
+        except LimitError as error:
+            interpreter.problems.append(f"{file} {error}, which is lint's limit. It was read up to {trace.place}.")
+        except MemoryError:
+            raise
+        except Exception as error:  # one odd file must not cost the findings of the others
+            interpreter.problems.append(
+                f"Lint failed at {trace.place} ({type(error).__name__}). This is a bug in lint."
+            )
     is_scored = bool(trace.scorings)
     return _Report(
-        detect(trace),
+        leaks,
         interpreter.problems,
         interpreter.skipped,
         is_scored,
@@ -121,7 +135,8 @@ def _findings(leaks: Iterable[Leak]) -> list[Finding]:
                 related=sorted({leak.scored_at for leak in same if leak.scored_at} - {place}, key=_order)[:3],
             )
         )
-    for finding in findings[:MAX_DIFFS]:
+    by_file = groupby(findings, key=lambda finding: finding.file)
+    for finding in islice((f for _, same_file in by_file for f in islice(same_file, MAX_DIFFS_PER_FILE)), MAX_DIFFS):
         finding.diff = diff_for(finding)
     return findings
 

@@ -1,19 +1,18 @@
-"""Finding and parsing source files, within limits."""
+"""Finding source files and the local modules that they import."""
 
 from __future__ import annotations
 
 import ast
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from leakcheck.errors import InputError
+from leakcheck.result import Place
 from leakcheck.source import read_program
 
-MAX_CHARACTERS = 1_000_000  # a syntax tree takes a few hundred times the memory of its text
 SUFFIXES = (".py", ".ipynb")
 # A study's own sklearn.py or xgboost.py is a script that uses the library, not the library.
 LIBRARIES = sys.stdlib_module_names | {
@@ -57,25 +56,17 @@ def _walk(top: str) -> Iterator[str]:
 
 
 def parse(file: str) -> Parsed:
-    if os.path.exists(file) and not os.path.isfile(file):
-        return Parsed(problems=[f"{file} is not a regular file."])
     try:
         program = read_program(file)
     except InputError as error:
         return Parsed(problems=[str(error)])
-    size = sum(len(cell.source) for cell in program.cells)
-    if size > MAX_CHARACTERS:
-        return Parsed(problems=[f"{file} holds {size:,} characters of code, and lint's limit is {MAX_CHARACTERS:,}."])
     parsed = Parsed(skipped=[f"{name} at {at}" for at, name in program.skipped if name.startswith(_RUNNERS)])
     for cell in program.cells:
-        where = file if cell.number is None else f"{file} cell {cell.number}"
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                parsed.cells.append((cell.number, ast.parse(cell.source)))
-        except SyntaxError as error:
-            parsed.problems.append(f"{where} does not parse, and was not checked: line {error.lineno}: {error.msg}.")
-        except (RecursionError, MemoryError, ValueError):
-            parsed.problems.append(f"{where} nests too deeply for Python's parser, and was not checked.")
+        if isinstance(cell.tree, SyntaxError):
+            where = Place(file, cell.tree.lineno or 1, cell.number)
+            parsed.problems.append(f"{where} does not parse ({cell.tree.msg}), so that code was not checked.")
+        else:
+            parsed.cells.append((cell.number, cell.tree))
     return parsed
 
 

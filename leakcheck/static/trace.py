@@ -10,6 +10,14 @@ from leakcheck.result import Place
 from leakcheck.static.rows import Cut, Part, Rows
 from leakcheck.static.values import NOTHING, Fact, FactKind, Kind, Prediction, Value, leaves
 
+# A step is one syntax node, or as much work on a large value. Counting both keeps the time linear in the steps.
+MAX_STEPS = 500_000
+ITEMS_PER_STEP = 16
+
+
+class LimitError(Exception):
+    """The program is past a limit of the interpreter."""
+
 
 @dataclass(eq=False, slots=True)
 class Scoring:
@@ -53,6 +61,12 @@ class Trace:
     row_loops: int = 0  # those of the loops that go over folds, groups or rows, and so try nothing out
     branches: int = 0
     time: int = 0
+    steps: int = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise LimitError(f"takes more than {MAX_STEPS:,} steps to follow")
 
     @property
     def trials(self) -> int:

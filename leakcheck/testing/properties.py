@@ -167,7 +167,7 @@ def _standardised(frame: pd.DataFrame) -> NDArray[np.float64]:
 def _score(subject: Subject, case: Case) -> float:
     scores = [float(item) for item in subject.call(case).values() if isinstance(item, Real)]
     if len(scores) != 1:
-        raise InputError(f"with `chance`, {subject.name} must return one score, but it returns {len(scores)} numbers.")
+        raise InputError(f"With `chance`, {subject.name} must return one score, but it returns {len(scores)} numbers.")
     if not np.isfinite(scores[0]):
         raise UnusableError("its score is undefined")
     return scores[0]

@@ -47,7 +47,7 @@ def search(name: str, claim: str, check: Property, cases: Sequence[Case], *, eno
     if held < min(LEAST_USABLE, len(cases)):
         columns = ", ".join(map(str, cases[0].train.columns[:20]))
         raise InputError(
-            f"could not test that {claim}: {name} was unusable on {len(refusals)} of {len(cases)} tables, where "
+            f"Could not test that {claim}: {name} was unusable on {len(refusals)} of {len(cases)} tables, where "
             f"{refusals[0]}. The tables have the columns {columns}; `rules`, `data` and `features` give it others."
         ) from refusals[0].__cause__
 

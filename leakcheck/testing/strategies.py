@@ -35,7 +35,7 @@ def cohorts(
     try:
         from hypothesis import strategies as st
     except ImportError:
-        raise InputError("drawing cohorts needs hypothesis. Install it with: pip install hypothesis") from None
+        raise InputError("Drawing cohorts needs hypothesis. Install it with: pip install hypothesis") from None
     if not 1 <= min_rows <= max_rows:
         raise InputError(f"min_rows must be from 1 to max_rows, but they are {min_rows} and {max_rows}.")
     pool, extremes = _plain_pool(max_rows) if rules is None else _pool(rules, min_rows, max_rows)
@@ -102,7 +102,7 @@ def _pool(rules: Pack | str | Path, least: int, wanted: int) -> tuple[pd.DataFra
         if len(frame) >= wanted or (sized[pack.main.name].rows or 0) >= MOST_ROWS:
             break
     if len(frame) < least:
-        raise InputError(f"only {len(frame)} generated rows pass the exclusions of {pack.name}; min_rows is {least}.")
+        raise InputError(f"Only {len(frame)} generated rows pass the exclusions of {pack.name}; min_rows is {least}.")
     frame.attrs = {"outcome": pack.roles.outcome, "patient": pack.roles.patient, "generated": True}
     return frame, _extremes(pack, frame)
 

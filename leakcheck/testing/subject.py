@@ -74,7 +74,7 @@ def subject_of(target: Any) -> Subject:
         return _bind(_as_function(target), type(target).__name__)
     if isinstance(target, type) or not callable(target):
         raise InputError(
-            f"expected a function or an estimator object, not {getattr(target, '__name__', type(target))}."
+            f"Expected a function or an estimator object, not {getattr(target, '__name__', type(target))}."
         )
     return _bind(target, getattr(target, "__name__", "the function"))
 
@@ -110,7 +110,7 @@ def _bind(function: Any, name: str) -> Subject:
         roles.append((side, "labels" if "labels" in meaning else "features" if is_features else "table"))
     if len(set(roles)) < len(roles) or (not has_held_out and any("train" in meaning for meaning in meanings)):
         raise InputError(
-            f"cannot tell which rows to pass to {name}({', '.join(parameter.name for parameter in needed)}). "
+            f"Cannot tell which rows to pass to {name}({', '.join(parameter.name for parameter in needed)}). "
             "Wrap it in a function of (train, test), or of X_train, X_test, y_train and y_test in any order."
         )
     return Subject(function, name, dict(zip(needed, roles, strict=True)))

@@ -38,7 +38,7 @@ def draw_cases(options: TableOptions) -> list[Case]:
     if count < 1:
         raise InputError(f"examples must be at least 1, not {count}.")
     if "rules" in options and "data" in options:
-        raise InputError("give `rules` or `data`, not both.")
+        raise InputError("Give `rules` or `data`, not both.")
     source = options["data"] if "data" in options else cohorts(options.get("rules"))
     if not isinstance(source, pd.DataFrame):
         tables = _draw(source, count)
@@ -75,17 +75,17 @@ def _case(table: pd.DataFrame, options: TableOptions) -> Case:
     outcome = options.get("outcome") or table.attrs.get("outcome")
     patient = options.get("group") or table.attrs.get("patient")
     if outcome is None:
-        raise InputError("name the label's column with `outcome=`, or give the pack an `outcome:` role.")
+        raise InputError("Name the label's column with `outcome=`, or give the pack an `outcome:` role.")
     features = [name for name in options.get("features", table.columns) if name != outcome]
     if "group" not in options and patient not in features:
         patient = None
     for name in [outcome, *features, *([patient] if patient else [])]:
         if name not in table:
-            raise InputError(f"the table has no column {name!r}. It has: {', '.join(map(str, table.columns[:20]))}.")
+            raise InputError(f"The table has no column {name!r}. It has: {', '.join(map(str, table.columns[:20]))}.")
     if len(table) < LEAST_ROWS:
-        raise InputError(f"a table needs at least {LEAST_ROWS} rows to be split, and this has {len(table)}.")
+        raise InputError(f"A table needs at least {LEAST_ROWS} rows to be split, and this has {len(table)}.")
     kept = table[list(dict.fromkeys([*features, *([patient] if patient else []), outcome]))]
     case = split(kept if "features" in options else table, outcome, patient)
     if case.held_out.empty:
-        raise InputError(f"all rows have the same {patient!r}, so none can be held out.")
+        raise InputError(f"All rows have the same {patient!r}, so none can be held out.")
     return case

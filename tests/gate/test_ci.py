@@ -44,11 +44,11 @@ def test_the_nearest_configuration_is_used_and_paths_start_from_the_working_fold
         ("version = 2", "must be 1"),
         ("lint = []", "lists nothing"),
         ("lint = [", "not valid TOML"),
-        ("lint = " + "[" * 5000, "not valid TOML"),
+        ("lint = " + "[" * 5000, "too deeply"),
         ("[[audit]]\nargs = []", "audit 1: `path` is missing"),
         ("[[audit]]\npath = 'a.py'\nignore = []", "Move it above"),
         ("[[validate]]\npath = 'a.csv'", "`rules` is missing"),
-        ("baseline = 'gone.json'", "cannot read the baseline gone.json"),
+        ("baseline = 'gone.json'", "baseline gone.json does not exist"),
     ],
     ids=lambda value: value[:20],
 )

@@ -60,7 +60,7 @@ FIXED = [
 @pytest.mark.parametrize(("rule", "line", "before", "after"), FIXED)
 def test_git_applies_the_diff_and_gets_the_fixed_code(tmp_path, rule, line, before, after):
     (tmp_path / "p.py").write_bytes(before.encode())
-    diff = mechanical_diff(before, "p.py", rule, line)
+    diff = mechanical_diff(before, "p.py", rule, line, literals=True)
     subprocess.run(["git", "-c", "core.autocrlf=false", "apply", "-"], input=diff.encode(), cwd=tmp_path, check=True)
     assert (tmp_path / "p.py").read_bytes().decode() == after
 
@@ -103,3 +103,18 @@ def test_a_cell_keeps_names_that_later_cells_may_need():
     source = "X, y = sm.fit_resample(P, q)\n" + SPLIT
     assert mechanical_diff(source, "p.py", "resample-before-split", 1)
     assert mechanical_diff(source, "p.ipynb", "resample-before-split", 1) is None
+
+
+@pytest.mark.parametrize("gap", ["", "import os\n"])
+def test_a_diff_gives_up_context_to_keep_an_id_out_and_still_applies(tmp_path, gap):
+    start = "X = X[X.mrn != 4412907]\n" + gap
+    (tmp_path / "p.py").write_text(start + SMOTE + SPLIT)
+    diff = mechanical_diff(start + SMOTE + SPLIT, "p.py", "resample-before-split", start.count("\n") + 1)
+    assert "4412907" not in diff
+    subprocess.run(["git", "apply", "--unidiff-zero", "-"], input=diff, text=True, cwd=tmp_path, check=True)
+    assert (tmp_path / "p.py").read_text() == start + SPLIT + "a, c = sm.fit_resample(a, c)\n"
+
+
+def test_a_changed_line_is_quoted_without_its_id():
+    diff = mechanical_diff("r2_score(p, d.drop(4412907))\n", "p.py", "swapped-metric-arguments", 1)
+    assert diff.endswith("-r2_score(p, d.drop(***))\n+r2_score(d.drop(***), p)\n")

@@ -74,7 +74,7 @@ def test_the_verdict_is_derived_and_unknown_fields_are_passed_over(stored_json):
     [
         ("", "not valid JSON"),
         (b"\xff\xfe\xfd", "not valid JSON"),
-        pytest.param("[" * 100_000, "not valid JSON", id="deep"),
+        pytest.param("[" * 100_000, "too deeply", id="deep"),
         ("[]", "no format_version"),
         ('{"format_version": 2}', "format_version 2"),
         ('{"format_version": 1, "command": "audit"}', "result has no target"),

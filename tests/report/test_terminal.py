@@ -74,7 +74,8 @@ def test_intervals(low, high, text):
 def test_the_terminal_path_imports_nothing_heavy():
     program = """
 import atexit, sys
-from leakcheck.cli._output import Outputs, progress
+from leakcheck.cli._output import Outputs
+from leakcheck.cli._progress import progress
 from leakcheck.result import Finding, Result
 atexit.register(lambda: print(sorted({"rich", "jinja2", "numpy", "pandas"} & set(sys.modules))))
 with progress("lint") as report:

@@ -141,7 +141,7 @@ def test_scripts_decode_as_in_python(tmp_path, data):
         ("a.ipynb", b'{"cells": [{"cell_type": "code", "source": [1]}]}', "not a Jupyter notebook"),
         ("a.ipynb", b'{"cells": [], "metadata": {"kernelspec": {"language": "R"}}}', "in R"),
         pytest.param("a.ipynb", b"[" * 200_000, "too deeply", id="nested"),
-        pytest.param("a.py", b"#" * (source.MAX_CODE_MB * 1_000_000 + 1), "limit is 5 MB", id="large"),
+        pytest.param("a.py", b"#" * (source.MAX_CODE_MB * 1_000_000 + 1), "limit is 1 MB", id="large"),
         ("missing.py", None, "No such file"),
     ],
 )
@@ -154,7 +154,7 @@ def test_bad_files_name_their_cause(tmp_path, name, data, cause):
 
 def test_context_is_the_original_text_with_long_lines_cut(tmp_path):
     path = notebook(tmp_path, "%time a = 1\nrows = [" + "1, " * 500 + "4711]\nc\nd\ne")
-    lines = context_lines(path, 1, 2)
+    lines = context_lines(path, 1, 2, literals=True)
     assert [line.number for line in lines] == [1, 2, 3]
     assert lines[0].text == "%time a = 1"
     assert len(lines[1].text) == source.MAX_CONTEXT_WIDTH

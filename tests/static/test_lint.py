@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 import leakcheck
 from leakcheck.cli import main
-from leakcheck.static import expressions, interpreter, modules
+from leakcheck.source import MAX_NESTING
+from leakcheck.static import interpreter
 
 LOAD = "import pandas as pd\nX = pd.read_csv('cohort.csv')\ny = X.pop('died')\n"
 RESAMPLE = "X, y = SMOTE().fit_resample(X, y)\n"
@@ -71,7 +72,7 @@ def test_a_folder_without_code_is_bad_input():
 
 def test_a_file_that_does_not_parse_is_named_and_the_others_are_checked(write):
     result = leakcheck.lint([write("a.py", "x = (\n"), write("b.py", LEAKY)])
-    assert result.verdict == "incomplete" and "a.py does not parse" in result.incomplete[0]
+    assert result.verdict == "incomplete" and "a.py:1 does not parse" in result.incomplete[0]
     assert places(result) == [("b.py", None, 4)]
 
 
@@ -131,11 +132,11 @@ def test_nothing_is_executed_and_no_numerical_library_is_imported(write, tmp_pat
 
 CALL_TREE = "def f0(): pass\n" + "".join(f"def f{n + 1}(): {f'f{n}(); ' * 4}\n" for n in range(15)) + "f15()\n"
 PAST_A_LIMIT = {
-    "characters": "#" * modules.MAX_CHARACTERS + "\n",
-    "levels deep": "x = 1" + " + 1" * expressions.MAX_NESTING,
+    "limit is 1 MB": "#" * 1_000_000 + "\n",
+    "levels deep": "x = 1" + " + 1" * MAX_NESTING,
     "steps": CALL_TREE,
     "parse": "x = " + "(" * 5000 + ")" * 5000,
-    "too deeply": "x = " + "-" * 100_000 + "1",
+    "nests": "x = " + "-" * 100_000 + "1",
 }
 
 
@@ -152,7 +153,7 @@ def test_input_past_a_limit_is_refused_by_name(write, cause):
 @pytest.mark.parametrize(
     "code",
     [
-        "x = 1" + " + 1" * (expressions.MAX_NESTING - 5),
+        "x = 1" + " + 1" * (MAX_NESTING - 5),
         "def f(x): return f(x)\nf(1)",
         "a = []\na.append(a)\nprint(a, max(a), a[0][0])",
         "a = [1]\n" + "a = [a, a] + a + a\n" * 60 + "print(a)",

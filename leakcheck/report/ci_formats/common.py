@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from leakcheck.files import repository_root
 from leakcheck.report import wording
 from leakcheck.result import Finding, Result
 
@@ -23,23 +24,16 @@ def explanation(finding: Finding) -> str:
 
 
 def caveats(result: Result) -> list[str]:
-    """The notes, and what went unchecked."""
-    unchecked = wording.by_reason(result.unchecked).items()
-    return [*result.notes, *(f"Not checked: {', '.join(topics)}: {reason}" for reason, topics in unchecked)]
+    return [*result.notes, *wording.not_checked(result)]
 
 
 def source_line(finding: Finding) -> str:
     return next((line.text.strip() for line in finding.context if line.number == finding.line), "")
 
 
-def repository_root() -> Path:
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
-
-
 def repository_path(file: str) -> Path:
     """From the repository's root, where code hosts start; absolute for a file outside it."""
-    path, root = Path(os.path.abspath(file)), repository_root()
+    path, root = Path(os.path.abspath(file)), repository_root(Path.cwd()) or Path.cwd()
     return path.relative_to(root) if path.is_relative_to(root) else path
 
 

@@ -44,8 +44,7 @@ def _blocks(result: Result, limit: int) -> Iterable[str]:
     if claimed := evaluations.claimed(result):
         yield _table(evaluations.overview(result, claimed, "Scores"), limit)
     if result.cohort:
-        steps: list[list[Cell]] = [[step.step, step.removed, step.remaining] for step in result.cohort.flow]
-        yield _table(Table("Participant flow", ["Step", "Removed", "Remaining"], steps), limit)
+        yield _table(wording.flow_table(result.cohort), limit)
     yield from (_table(table, limit) for part in result.sections if part.key == "checks" for table in part.tables)
     yield _list("Notes", [*caveats(result), *filter(None, [summary.limit(result)])], limit)
 
