@@ -93,6 +93,23 @@ def count_distinct(column: Array) -> int:
     return int(np.count_nonzero(hashes[1:] != hashes[:-1])) + (len(hashes) > 0)
 
 
+def linked(rows: int, first: Array, second: Array) -> Array:
+    """Codes from 0, equal for the rows that a chain of these pairs connects."""
+    root = np.arange(rows)
+    while (root[first] != root[second]).any():
+        np.minimum.at(root, np.maximum(root[first], root[second]), np.minimum(root[first], root[second]))
+        while (root[root] != root).any():
+            root = root[root]
+    return factorize(root)
+
+
+def joined(groupings: Sequence[Array]) -> Array:
+    """The finest grouping that separates no two rows which share a code in any of these."""
+    rows = len(groupings[0])
+    firsts = [np.unique(codes, return_index=True, return_inverse=True)[1:] for codes in groupings]
+    return linked(rows, np.tile(np.arange(rows), len(firsts)), np.concatenate([first[code] for first, code in firsts]))
+
+
 def sample(rows: Array, limit: int) -> Array:
     """At most `limit` of the rows, in their order, the same on every run."""
     if len(rows) <= limit:

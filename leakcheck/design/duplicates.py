@@ -16,10 +16,14 @@ from leakcheck.design.columns import (
     hash_rows,
     hash_values,
     is_whole,
+    joined,
     matrix_columns,
     sample,
     spread,
 )
+from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on_lines
+from leakcheck.design.near_copies import find_near_copies
+from leakcheck.design.patients import find_patients
 
 MIN_COPIED_RECORDS = 3
 MIN_SHARE = 0.01  # of the rows, or of one class
@@ -31,14 +35,35 @@ MAX_COLUMNS = 200
 @dataclass(frozen=True)
 class Duplicates:
     codes: Array  # one per row, from 0, equal for the copies of one record
-    copies: int  # rows beyond the first of each record
-    expected_by_chance: float
+    exact: bool  # if not, some copies were edited or jittered
+
+    @property
+    def copies(self) -> int:
+        """Rows beyond the first of each record."""
+        return len(self.codes) - int(self.codes.max()) - 1
 
 
 def find_duplicates(columns: Columns, features: Array | None, outcome: Array | None) -> Duplicates | None:
     """The copies among the rows, or None if chance explains them."""
     columns = columns or matrix_columns(features)
-    record = [column for name, column in columns.items() if not _is_bookkeeping(name, column)]
+    record = _record(columns)
+    exact = _exact_copies(record, features, outcome)
+    near = find_near_copies(record, outcome) if record else None
+    if near is not None and _adds_copies(near, exact, columns, outcome):
+        return Duplicates(near if exact is None else joined([near, exact]), exact=False)
+    return None if exact is None else Duplicates(exact, exact=True)
+
+
+def find_exact_copies(columns: Columns, outcome: Array | None) -> Array | None:
+    """A code that each record shares with its copies, or None if chance explains them."""
+    return _exact_copies(_record(columns), None, outcome)
+
+
+def _record(columns: Columns) -> list[Array]:
+    return [column for name, column in columns.items() if not _is_bookkeeping(name, column)]
+
+
+def _exact_copies(record: list[Array], features: Array | None, outcome: Array | None) -> Array | None:
     if not record or len(record[0]) < 2 * MIN_COPIED_RECORDS:
         return None
     found = _beyond_chance(record, outcome)
@@ -47,6 +72,28 @@ def find_duplicates(columns: Columns, features: Array | None, outcome: Array | N
         if max(len(record) - 3, len(record) * 0.6) <= len(shared) < len(record):
             found = _beyond_chance(shared, outcome)
     return found
+
+
+def _adds_copies(near: Array, exact: Array | None, columns: Columns, outcome: Array | None) -> bool:
+    """Whether enough close rows are left that are not exact copies, one patient's visits, or SMOTE's work."""
+    explained = np.arange(len(near)) if exact is None else exact
+    if (patients := find_patients(columns, outcome)) and patients.certain:
+        explained = joined([explained, patients.codes])
+    new = _is_copy(joined([explained, near])) & ~_is_copy(explained)
+    if _share(new, outcome) < MIN_SHARE:
+        return False
+    most_copied = max(class_rows(outcome), key=lambda members: new[members].sum(), default=np.arange(len(new)))
+    return share_on_lines(measurements(columns), most_copied) < TELLING_SHARE
+
+
+def _is_copy(codes: Array) -> Array:
+    return np.asarray(np.unique(codes, return_index=True)[1][codes] != np.arange(len(codes)))
+
+
+def _share(is_copy: Array, outcome: Array | None) -> float:
+    """Of the rows, or of the class in which they are commonest."""
+    parts = [is_copy, *(is_copy[members] for members in class_rows(outcome))]
+    return max((float(part.mean()) for part in parts if part.sum() >= MIN_COPIED_RECORDS), default=0.0)
 
 
 def _is_bookkeeping(name: str, column: Array) -> bool:
@@ -73,7 +120,7 @@ def _shared_by_twins(record: list[Array], features: Array) -> list[Array]:
     return [c for c in record if np.mean(hash_values(c[order[at]]) == hash_values(c[order[at + 1]])) >= 0.8]
 
 
-def _beyond_chance(record: list[Array], outcome: Array | None) -> Duplicates | None:
+def _beyond_chance(record: list[Array], outcome: Array | None) -> Array | None:
     rows = len(record[0])
     if outcome is not None:
         record = [*record, outcome]
@@ -85,9 +132,7 @@ def _beyond_chance(record: list[Array], outcome: Array | None) -> Duplicates | N
     )
     if np.count_nonzero(counts > 1) < MIN_COPIED_RECORDS:
         return None
-    is_copy = first[codes] != np.arange(rows)
-    copied = [is_copy, *(is_copy[members] for members in class_rows(outcome))]
-    share = max(part.mean() for part in copied if part.sum() >= MIN_COPIED_RECORDS)
+    share = _share(first[codes] != np.arange(rows), outcome)
     if share < MIN_SHARE:
         return None
 
@@ -106,12 +151,8 @@ def _beyond_chance(record: list[Array], outcome: Array | None) -> Duplicates | N
     expected = weights @ np.select([needed == 1, needed < rows], [twins, 0.002]) + weights @ relabelled
     if unexplained.sum() < MIN_COPIED_RECORDS or observed < 3 * expected + 3 * np.sqrt(expected):
         return None
-    copies = rows - len(counts)
     real = (weights @ np.where(unexplained, sizes - 1, 0)) / (weights @ (sizes - 1))
-    if real < 0.15 or real * share < MIN_SHARE:
-        return None
-    by_chance = (weights @ np.minimum(twins, np.maximum(sizes - 1, 1))) / 2 * len(counts) / len(near)
-    return Duplicates(codes, copies, float(min(by_chance, copies * (1 - real) + expected)))
+    return codes if real >= 0.15 and real * share >= MIN_SHARE else None
 
 
 def _neighbourhood(record: list[Array], first: Array, counts: Array) -> Array:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.design.columns import Array, Columns, class_rows, commonest, decimals, is_whole, sample, spread
-from leakcheck.design.duplicates import find_duplicates
+from leakcheck.design.columns import Array, Columns, class_rows, commonest, decimals, sample
+from leakcheck.design.duplicates import find_exact_copies
+from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on_lines
 from leakcheck.design.names import quoted
 
 MAX_ROWS = 20_000
@@ -31,8 +32,7 @@ def find_prefilled(columns: Columns, outcome: Array | None) -> list[Prefilled]:
     found = _filled(numeric, sampled, sampled_classes)
     if 2 <= len(sampled_classes) <= 10:
         classes = [members for members in class_rows(outcome) if len(members) >= MIN_CLASS_ROWS]
-        fractional = spread([name for name in spread(list(sampled), 200) if not is_whole(sampled[name])], 30)
-        measures = {name: numeric[name] for name in fractional}
+        measures = measurements(numeric)
         if len(classes) >= 2:
             found += _copied(columns, outcome, classes) or _interpolated(measures, classes) or _finer(measures, classes)
     return found
@@ -111,10 +111,10 @@ def _fill_value(values: Array, or_median: bool = False) -> float | None:
 
 
 def _copied(columns: Columns, outcome: Array | None, classes: list[Array]) -> list[Prefilled]:
-    duplicates = find_duplicates(columns, None, outcome)
-    if duplicates is None:
+    codes = find_exact_copies(columns, outcome)
+    if codes is None:
         return []
-    copies = np.array([len(members) - np.count_nonzero(np.bincount(duplicates.codes[members])) for members in classes])
+    copies = np.array([len(members) - np.count_nonzero(np.bincount(codes[members])) for members in classes])
     shares = copies / [len(members) for members in classes]
     most = shares.argmax()
     if shares[most] < 0.2 or shares.min() > shares[most] / 4:
@@ -127,36 +127,14 @@ def _copied(columns: Columns, outcome: Array | None, classes: list[Array]) -> li
 
 
 def _interpolated(measures: Columns, classes: list[Array]) -> list[Prefilled]:
-    if len(measures) < 3:
-        return []
-    shares = [_share_on_lines(np.column_stack([c[rows[:50_000]] for c in measures.values()])) for rows in classes]
-    if max(shares) < 0.25 or min(shares) > 0.05:
+    shares = [share_on_lines(measures, rows) for rows in classes]
+    if max(shares) < TELLING_SHARE or min(shares) > 0.05:
         return []
     message = (
         f"About {max(shares):.0%} of the rows of one outcome class lie on a straight line with two others, against "
         f"{min(shares):.0%} in another. The file seems to have been oversampled with SMOTE before it was saved."
     )
     return [Prefilled(tuple(measures), message)]
-
-
-def _share_on_lines(points: Array) -> float:
-    points = points[(np.abs(points) < 1e100).all(axis=1)]
-    if len(points) < MIN_CLASS_ROWS:
-        return 0.0
-    points = points - points.mean(axis=0)
-    scale = np.maximum(points.std(axis=0), 1e-12)
-    probes = points[sample(np.arange(len(points)), 40)]
-    distances = (points**2).sum(axis=1) - 2 * probes @ points.T
-    count = min(25, len(points) - 1)
-    on_line = 0
-    for probe, nearest in zip(probes, np.argpartition(distances, count, axis=1)[:, :count], strict=True):
-        steps = (np.unique(points[nearest], axis=0) - probe) / scale
-        steps = steps[np.count_nonzero(steps, axis=1) >= 3]
-        steps /= np.linalg.norm(steps, axis=1, keepdims=True)
-        # More dimensions make a chance alignment rarer, which leaves room for rounded values.
-        tolerance = min(1e-3, 1e-6 ** (2 / (points.shape[1] - 1)))
-        on_line += bool((np.abs(np.triu(steps @ steps.T, 1)) > 1 - tolerance).any())
-    return on_line / len(probes)
 
 
 def _finer(measures: Columns, classes: list[Array]) -> list[Prefilled]:

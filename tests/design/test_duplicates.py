@@ -1,10 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from imblearn.over_sampling import SMOTE, RandomOverSampler
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from sklearn import datasets
 
-from leakcheck.design.columns import matrix_columns
+from leakcheck.design.columns import linked, matrix_columns
 from leakcheck.design.duplicates import find_duplicates
 from leakcheck.design.prefilled import find_prefilled
 
@@ -26,7 +30,7 @@ def test_copies_match_pandas(cohort, rng, rows, copies):
     found = find_duplicates({"id": np.arange(len(source)) + 1.0, **columns}, None, outcome[source])
     assert found.copies == pd.DataFrame(columns).duplicated().sum() == copies
     assert len(set(zip(found.codes, source, strict=True))) == len(set(found.codes)) == rows
-    assert found.expected_by_chance < 1
+    assert found.exact
 
 
 def test_a_second_export_with_its_own_batch_label(cohort):
@@ -37,10 +41,53 @@ def test_a_second_export_with_its_own_batch_label(cohort):
     assert find_duplicates(labelled, numeric(columns), outcome[source]).copies == 100
 
 
-def test_repeated_measurements_are_not_copies(cohort, rng):
+def test_a_patients_visits_are_not_copies(cohort, rng):
     columns, outcome = cohort(200)
     source = np.repeat(np.arange(200), 3)
-    assert find_duplicates({**take(columns, source), "signal": rng.normal(size=600)}, None, outcome[source]) is None
+    visits = {**take(columns, source), "signal": rng.normal(size=600)}
+    assert find_duplicates({"patient_id": source + 1.0, **visits}, None, outcome[source]) is None
+    assert find_duplicates(visits, None, outcome[source]).copies == 400  # with no id, nothing else would tell
+
+
+def jittered(values, rng, turn):
+    return values + rng.normal(0, 0.02 * values.std(), len(values))
+
+
+def edited(values, rng, turn):
+    return np.where(np.arange(len(values)) % 5 == turn, rng.permutation(values), values)
+
+
+@pytest.mark.parametrize("change", [jittered, edited])
+@pytest.mark.parametrize(("rows", "copies"), [(100, 30), (600, 60), (600, 1200), (8000, 1000)])
+def test_changed_copies_are_joined_to_their_originals(cohort, rng, change, rows, copies):
+    columns, outcome = cohort(rows)
+    columns |= {"urea": rng.lognormal(size=rows), "pulse": rng.normal(80, 12, rows).round()}
+    source = np.r_[0:rows, rng.choice(rows, copies)]
+    columns = take(columns, source)
+    for turn, name in enumerate(["sbp", "hb", "creatinine", "lactate", "weight"]):
+        columns[name][rows:] = change(columns[name][rows:], rng, turn)
+    found = find_duplicates(columns, None, outcome[source])
+    assert not found.exact
+    assert np.mean(found.codes[rows:] == found.codes[source[rows:]]) >= 0.95
+    assert len(set(found.codes[:rows])) >= 0.995 * rows
+
+
+@pytest.mark.parametrize("shape", ["a walk", "a surface", "clusters"])
+def test_rows_that_are_close_because_the_data_is_smooth_are_not_copies(rng, shape):
+    flat = rng.normal(size=(1500, 2))
+    table = {
+        "a walk": rng.normal(size=(1500, 8)).cumsum(axis=0),
+        "a surface": np.column_stack([flat, flat**2, np.exp(flat), np.sin(flat)]),
+        "clusters": datasets.make_blobs(1500, 12, centers=15, cluster_std=0.1, random_state=0)[0],
+    }[shape]
+    assert find_duplicates(matrix_columns(table), table, (table[:, 0] > np.median(table[:, 0])) + 0.0) is None
+
+
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 19)), min_size=1))
+def test_linked_rows_match_scipy(pairs):
+    first, second = np.array(pairs).T
+    graph = coo_array((np.ones(len(pairs)), (first, second)), shape=(20, 20))
+    assert linked(20, first, second).tolist() == connected_components(graph, directed=False)[1].tolist()
 
 
 @pytest.mark.parametrize("rows", [100, 1000, 20_000])
@@ -88,6 +135,7 @@ def test_a_file_oversampled_before_saving(cohort, sampler, places, words):
     table, labels = sampler(random_state=0).fit_resample(numeric(columns), outcome)
     [found] = find_prefilled(matrix_columns(table.round(places)), labels)
     assert words in found.message
+    assert (find_duplicates({}, table.round(places), labels) is None) == (sampler is SMOTE)
     assert find_prefilled(columns, outcome) == []
 
 

@@ -13,6 +13,7 @@ from leakcheck.analyses.dataset import Dataset, Flags, Integers
 from leakcheck.analyses.table import cells, screening
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.cohort.nodes import suggest
+from leakcheck.design.columns import joined
 from leakcheck.design.exclusions import is_known_afterwards
 from leakcheck.design.names import quoted
 from leakcheck.design.proxies import Proxy
@@ -129,7 +130,7 @@ def add_external(home: Prepared, table: pd.DataFrame, name: str) -> WithExternal
     across, _, _ = screening.related_rows(both, outcome, group, only_certain=True)
     within = np.concatenate([home.groups, len(home.rows) + np.arange(len(rows))])
     external = np.arange(len(both)) >= len(home.rows)
-    return WithExternal(both[home.feature_names], outcome, screening.joined([within, across]), external)
+    return WithExternal(both[home.feature_names], outcome, joined([within, across]), external)
 
 
 def _require(table: pd.DataFrame, columns: list[str], name: str) -> None:

@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_string_dtype
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from leakcheck.analyses.dataset import Integers
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.cohort.privacy import looks_like_id
 from leakcheck.design import names
-from leakcheck.design.columns import Array, is_whole
+from leakcheck.design.columns import Array, is_whole, joined
 from leakcheck.design.duplicates import find_duplicates
 from leakcheck.design.patients import find_patients
 from leakcheck.design.proxies import Proxy, find_proxies
@@ -91,15 +89,6 @@ def related_rows(
         notes.append("No patient was seen to have several rows. If some do, name their column with --group.")
     if copies := find_duplicates(columns, None, labels):
         groupings.append(copies.codes)
-        notes.append(f"{copies.copies:,} rows copy another row. Each stays in the same fold as its original.")
+        verb = "copy" if copies.exact else "copy or nearly copy"
+        notes.append(f"{copies.copies:,} rows {verb} another row. Each stays in the same fold as its original.")
     return joined(groupings), patients.column if patients else None, notes
-
-
-def joined(groupings: list[Integers]) -> Integers:
-    """The finest grouping that separates no two rows which share a code in any of these."""
-    rows = len(groupings[0])
-    firsts = [np.unique(codes, return_index=True, return_inverse=True)[1:] for codes in groupings]
-    ends = np.concatenate([first[code] for first, code in firsts])
-    links = coo_array((np.ones(len(ends)), (np.tile(np.arange(rows), len(groupings)), ends)), shape=(rows, rows))
-    component: Integers = connected_components(links, directed=False)[1]
-    return component
