@@ -10,9 +10,8 @@ from dataclasses import replace
 from leakcheck.probe import vocabulary
 from leakcheck.result import Place
 from leakcheck.static import containers, library, models, names, sampling, tables
-from leakcheck.static.library import External
 from leakcheck.static.models import Estimator
-from leakcheck.static.scopes import Class, Function, Instance, Method, Scope
+from leakcheck.static.scopes import Class, External, Function, Instance, Method, Scope
 from leakcheck.static.trace import Call, Source, Trace
 from leakcheck.static.values import Value, any_of, blend, constant, flat, only, sequence
 

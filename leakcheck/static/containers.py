@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from leakcheck.static import indexing, sampling, scores, tables
+from leakcheck.static import groups, indexing, reductions, sampling, scores, tables
 from leakcheck.static.rows import cut, opaque, sources
 from leakcheck.static.trace import Call, Source, Trace
 from leakcheck.static.values import (
@@ -35,7 +35,7 @@ def element(value: Value) -> Value:
         held = value.items if value.keys is None else value.keys
         item = any_of(held)
         return tagged(item.but(kind="name") if held and held[0].text and not item.known else item, value.facts)
-    if isinstance(value.ref, tables.Grouping):
+    if isinstance(value.ref, groups.Grouping):
         return sequence([Value(), sampling.unreadable(value)])
     if value.kind == "names":
         return Value("name", facts=value.facts)
@@ -81,8 +81,8 @@ def collected(trace: Trace, item: Value, is_filtered: bool) -> Value:
 
 def get(trace: Trace, container: Value, key: Value) -> Value:
     items = container.items or []
-    if isinstance(container.ref, tables.Ranking) and key.const in (0, -1):
-        container = tables.take_ranked(trace, container)
+    if isinstance(container.ref, reductions.Ranking) and key.const in (0, -1):
+        container = reductions.take_ranked(trace, container)
     facts = container.facts | learned(key)
     if container.keys is not None:
         exact = [item for at, item in zip(container.keys, items, strict=True) if at.token == key.token]
@@ -152,7 +152,7 @@ def method(call: Call, container: Value) -> Value:
             trace.extremes.pop(fact, None)
         return Value("number", facts=picks)
     elif name == "sort":
-        container.ref = tables.ranked(call, container).ref
+        container.ref = reductions.ranked(call, container).ref
     elif name == "copy":
         return container.same(items=list(items), keys=None if container.keys is None else list(container.keys))
     elif container.keys is not None and name in ("items", "keys", "values"):
@@ -214,7 +214,7 @@ def _extreme(call: Call) -> Value:
         return blend(call.args)
     pool, key = call.args[0], call.get(None, "key")
     if key is None:
-        return tables.statistic(call, [pool])
+        return reductions.statistic(call, [pool])
     call.trace.loops += 1
     measured = call.invoke(key, [element(pool)])
     call.trace.loops -= 1
@@ -226,7 +226,7 @@ def _sorted(call: Call) -> Value:
     if key is not None:
         pool = tagged(pool, learned(call.invoke(key, [element(pool)])))
     pool.partial = pool.items is not None
-    return tables.ranked(call, pool)
+    return reductions.ranked(call, pool)
 
 
 def _next(call: Call) -> Value:
@@ -255,5 +255,5 @@ BUILTINS: dict[str, Callable[[Call], Value]] = {
     "map": _map,
     "next": _next,
     "len": lambda call: Value("number", length_of=unboxed(call.arg(0)).rows),
-    "sum": lambda call: tables.statistic(call, call.args[:1]),
+    "sum": lambda call: reductions.statistic(call, call.args[:1]),
 }

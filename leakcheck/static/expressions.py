@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from leakcheck.source import MAX_NESTING
-from leakcheck.static import containers, indexing, sampling, scores, tables
+from leakcheck.static import containers, groups, indexing, reductions, sampling, scores
 from leakcheck.static.calls import Calls
-from leakcheck.static.library import External, joined_path
+from leakcheck.static.library import joined_path
 from leakcheck.static.models import Estimator, Loss
 from leakcheck.static.rows import class_cuts
-from leakcheck.static.scopes import Function, Instance, Scope
+from leakcheck.static.scopes import External, Function, Instance, Scope
 from leakcheck.static.trace import ITEMS_PER_STEP, LimitError
 from leakcheck.static.values import (
     MAX_ITEMS,
@@ -134,10 +134,10 @@ class Expressions(Calls):
             return containers.get(self.trace, table, key)
         if isinstance(table.ref, Estimator):
             return self.attribute(table, key.text) if table.ref.is_bare and key.text else table
-        if isinstance(table.ref, tables.Ranking) and any(k.const in (0, -1) for k in (key.items or [key])[:1]):
-            table = tables.take_ranked(self.trace, table)
+        if isinstance(table.ref, reductions.Ranking) and any(k.const in (0, -1) for k in (key.items or [key])[:1]):
+            table = reductions.take_ranked(self.trace, table)
         result = indexing.subscript(self.trace, table, key, by_row, key_name)
-        if isinstance(table.ref, tables.Grouping | tables.Ranking):
+        if isinstance(table.ref, groups.Grouping | reductions.Ranking):
             result.ref = table.ref
         return result
 
@@ -200,7 +200,7 @@ class Expressions(Calls):
         """X.T @ y and y @ X sum over rows. X @ w and X @ X.T do not."""
         flipped = [getattr(node, "attr", "") == "T" for node in (left_node, right_node)]
         if left.rows and right.rows and not flipped[1] and (flipped[0] or left.rows == right.rows):
-            return tables.statistic(self._describe("dot", "", [], {}), [left, right])
+            return reductions.statistic(self._describe("dot", "", [], {}), [left, right])
         return blend([left, right])
 
     def operate(self, operator: ast.operator, left: Value, right: Value) -> Value:

@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 
 from leakcheck.static import containers, indexing, modules, scores
 from leakcheck.static.expressions import Expressions
-from leakcheck.static.library import External
-from leakcheck.static.scopes import Class, Function, Scope
+from leakcheck.static.scopes import Class, External, Function, Scope
 from leakcheck.static.trace import ITEMS_PER_STEP
 from leakcheck.static.values import NOTHING, Fact, Value, constant, either, flat, learned, only
 

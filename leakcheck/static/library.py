@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from leakcheck.probe import vocabulary
-from leakcheck.static import containers, indexing, models, names, sampling, scores, tables
+from leakcheck.static import containers, indexing, models, names, reductions, sampling, scores, tables
 from leakcheck.static.rows import Cut, complement, cut
+from leakcheck.static.scopes import External
 from leakcheck.static.trace import Call, Source, Trace
 from leakcheck.static.values import MAX_TEXT, NOTHING, Value, blend, constant, flat, learned, sequence, unboxed
 
@@ -58,30 +59,23 @@ def call_function(call: Call) -> Value:
     return _array_function(call, library)
 
 
-class External:
-    """A name from a package whose code we do not read."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-
-
 def _array_function(call: Call, library: str) -> Value:
     name, first = call.name, call.arg(0, "a", "x", "X", "data")
-    if name in names.PICKERS and (best := tables.best_of(call, first)):
+    if name in names.PICKERS and (best := reductions.best_of(call, first)):
         return best
     if name == "crosstab" or name in names.ASSOCIATIONS or name in ("corrcoef", "cov"):
-        return tables.statistic(call, [value for value in call.values if not value.known])
+        return reductions.statistic(call, [value for value in call.values if not value.known])
     if name in vocabulary.STATISTICS:
         by_position = "ile" not in name and name not in ("histogram", "bincount")
-        return tables.statistic(call, [first], call.get(1 if by_position else None, "axis", "dim"))
+        return reductions.statistic(call, [first], call.get(1 if by_position else None, "axis", "dim"))
     if name in vocabulary.WHOLE_COLUMN_FUNCTIONS or (name == "cut" and isinstance(call.arg(1, "bins").const, int)):
-        rewritten = tables.rewrite_column(call, first)
+        rewritten = reductions.rewrite_column(call, first)
         has_parameter = call.flag("retbins") or (name in ("boxcox", "yeojohnson") and len(call.values) == 1)
         if name in ("boxcox", "yeojohnson") and not has_parameter:
             return blend(call.values)
         return sequence([rewritten, Value(facts=learned(rewritten))]) if has_parameter else rewritten
     if name in names.SORTERS:
-        return tables.ranked(call, unboxed(first))
+        return reductions.ranked(call, unboxed(first))
     if name in names.BLANKS:
         return Value()
     keeps_rows = library in names.ROW_KEEPING_LIBRARIES or name in names.ROW_KEEPING_BUILTINS

@@ -75,6 +75,13 @@ class Instance(Estimator):
     of: Class | None = None
 
 
+class External:
+    """A name from a package whose code we do not read."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
 @dataclass(frozen=True)
 class Method:
     """A method of a library's object, not yet called."""

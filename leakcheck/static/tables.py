@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 
 from leakcheck.probe import vocabulary
-from leakcheck.static import indexing, models, names, sampling, scores
-from leakcheck.static.rows import Cut, Part, Rows, class_cuts, complement, cut
+from leakcheck.static import groups, indexing, models, names, reductions, sampling
+from leakcheck.static.groups import Grouping
+from leakcheck.static.rows import Part, Rows, complement, cut
 from leakcheck.static.trace import Call, Trace
-from leakcheck.static.values import NOTHING, Value, blend, constant, flat, learned, leaves, only, sequence, unboxed
+from leakcheck.static.values import NOTHING, Value, blend, constant, flat, learned, only, sequence
 
 EXPRESSION: Rows = (Part("a Polars expression"),)
-_AGGREGATES = vocabulary.STATISTICS | {"size", "count", "nunique", "first", "last"}
-
-
-@dataclass(frozen=True)
-class Grouping:
-    keys: frozenset[Hashable]  # none for a window over neighbouring rows
-
-    @property
-    def per_patient(self) -> bool:
-        return any(isinstance(key, str) and names.PATIENT_KEY.search(key) for key in self.keys)
 
 
 def attribute(trace: Trace, table: Value, name: str) -> Value:
@@ -50,70 +41,10 @@ def converted(table: Value, name: str) -> Value:
     return table.same(is_frame=table.is_frame and name not in names.TO_ARRAY)
 
 
-def statistic(call: Call, inputs: Sequence[Value], axis: Value | None = None) -> Value:
-    """Many rows reduced to few numbers: something is learned, unless each row is reduced by itself."""
-    trace = call.trace
-    whole = blend(inputs)
-    data = flat(whole)
-    if _is_by_row(axis) or data.kind == "record":
-        return data.but()
-    if scores.holds_truth(data) and not whole.columns:
-        return scores.score(trace, data, data, f"{call.name}()")
-    if data.predictions and (inputs[0].items is not None or (axis is not None and axis.const == 0)):
-        return data.but()  # an ensemble's vote
-    facts = learned(data) | scores.summarise(trace, data, call.name)
-    if data.rows and not data.predictions:
-        by_class = NOTHING.union(*(class_cuts(unboxed(value).rows) for value in inputs))
-        origins = data.origins if len(inputs) > 1 or len(data.reads) == 1 else NOTHING
-        if call.name == "corr" and len(inputs) == 1:
-            origins = NOTHING
-        facts |= {trace.fact("statistic", f"{call.name}()", data.rows, origins=origins, by_class=by_class)}
-    if whole.columns:  # what shaped one column does not reach the others through their own statistics
-        facts -= NOTHING.union(*(written.facts for written in whole.columns.values())) - whole.facts
-    return Value(facts=facts)
-
-
-def rewrite_column(call: Call, table: Value) -> Value:
-    table = unboxed(table)
-    if _is_by_row(call.get(None, "axis")) or not table.rows or table.kind == "record":
-        return table.but()
-    return table.but(facts=table.facts | {call.trace.fact("transformer", f"{call.name}()", table.rows)})
-
-
-def _is_by_row(axis: Value | None) -> bool:
-    return axis is not None and (axis.items is not None or axis.const in (1, 2, 3, -1, "columns"))
-
-
-def best_of(call: Call, value: Value) -> Value | None:
-    """argmax and its like, over scores: the position of the winner."""
-    rivals = scores.candidates(call.trace, value)
-    return Value("number", facts=scores.pick(call.trace, rivals, f"{call.name}()")) if rivals else None
-
-
-def ranked(call: Call, value: Value) -> Value:
-    """Sorting scores is no pick, until the first or last is taken."""
-    rivals = scores.candidates(call.trace, value)
-    result = value.same(ref=Ranking(call.name)) if rivals else value.same()
-    if rivals and call.name.startswith("n") and call.arg(0, "n").const == 1:
-        return take_ranked(call.trace, result)
-    return result
-
-
-@dataclass(frozen=True)
-class Ranking:
-    by: str
-
-
-def take_ranked(trace: Trace, value: Value) -> Value:
-    assert isinstance(value.ref, Ranking)
-    picks = scores.pick(trace, only(flat(value).facts, "score"), f"{value.ref.by}()")
-    return value.same(facts=value.facts | picks, ref=None)
-
-
 def method(call: Call, table: Value) -> Value:
     name, trace = call.name, call.trace
     if isinstance(table.ref, Grouping):
-        return _grouped(call, table, table.ref)
+        return groups.method(call, table, table.ref)
     if name in ("append", "extend", "remove") and not table.rows and not flat(call.arg(0)).rows:
         table.facts |= learned(call.arg(0)) | trace.deciding(call.arg(0))  # a list of names
         table.without |= {call.arg(0).token} if name == "remove" else NOTHING
@@ -122,18 +53,18 @@ def method(call: Call, table: Value) -> Value:
         return sampling.unreadable(table) if call.arg(None, "keep").const is False else converted(table, name)
     if name in vocabulary.STATISTICS:
         if name == "pivot_table":
-            return _grouped(call, table, Grouping(frozenset(indexing.column_names(call.arg(1, "index")) or [])))
+            return groups.method(call, table, Grouping(frozenset(indexing.column_names(call.arg(1, "index")) or [])))
         others = [value for value in call.args if value.rows and name.startswith(("corr", "cov"))]
         by_position = name not in ("quantile", "agg", "corr", "corrwith")
-        return statistic(call, [table, *others], call.get(0 if by_position else None, "axis", "dim"))
+        return reductions.statistic(call, [table, *others], call.get(0 if by_position else None, "axis", "dim"))
     if name in vocabulary.WHOLE_COLUMN_FUNCTIONS:
-        return rewrite_column(call, table)
-    if name in names.PICKERS and (best := best_of(call, table)):
+        return reductions.rewrite_column(call, table)
+    if name in names.PICKERS and (best := reductions.best_of(call, table)):
         return best
     if name in ("idxmax", "idxmin") and not table.rows:
         return Value("name", facts=learned(table))
     if name in names.SORTERS and (not table.rows or not name.startswith("n")):
-        return ranked(call, table)
+        return reductions.ranked(call, table)
     if name in names.COMPARISONS:
         return indexing.compare(trace, names.COMPARISONS[name], table, call.arg(0))
     if name in names.SHAPES:
@@ -150,67 +81,11 @@ def method(call: Call, table: Value) -> Value:
     return sampling.unreadable(result)
 
 
-def _grouped(call: Call, table: Value, grouping: Grouping) -> Value:
-    trace, name = call.trace, call.name
-    plain = table.but()
-    if name in names.WINDOWS or name == "shift":
-        return plain.but(ref=Grouping(NOTHING) if name != "shift" else None)
-    if not grouping.keys and name != "pivot_table":
-        return plain
-    group = plain.but(rows=cut(plain.rows, [Cut("class", grouping.keys, "group", classes=grouping.keys)]))
-    if name == "sample":
-        return _ungrouped(sampling.sample(call, group), group, grouping)
-    function = call.arg(0, "func")
-    if name in ("apply", "transform") and function.ref is not None:
-        result = unboxed(call.invoke(function, [group]))
-        for fact in result.facts - group.facts:
-            fact.needs_labels = grouping.per_patient
-        if result.rows or name == "transform":
-            return _ungrouped(blend([result.but(rows=result.rows or group.rows)]), group, grouping)
-        return trace.new_data("summary").but(facts=result.facts)
-    if name not in _AGGREGATES and not (name == "transform" and function.text in _AGGREGATES):
-        return sampling.unreadable(plain) if name in ("head", "tail", "nth", "get_group") else plain
-
-    def aggregate(data: Value) -> Value:
-        origins = data.origins | grouping.keys
-        fact = trace.fact("statistic", f"{name}() by group", data.rows, origins=origins)
-        fact.needs_labels = grouping.per_patient
-        return Value(facts=learned(data) | {fact})
-
-    if scores.holds_truth(plain) or not plain.rows:
-        return statistic(call, [plain])
-    if name == "transform":
-        return plain.but(facts=plain.facts | aggregate(plain).facts)
-    outputs = {key.const: key for key in function.keys or [] if key.text}
-    outputs |= {output: spec.items[0] for output, spec in call.kwargs.items() if spec.items and spec.items[0].text}
-    summary = trace.new_data("summary")
-    if outputs:
-        summary.columns = {o: aggregate(indexing.column(plain, key.const)) for o, key in outputs.items()}
-    else:
-        summary.facts = aggregate(plain.but(columns={})).facts
-    return summary
-
-
-def _ungrouped(result: Value, group: Value, grouping: Grouping) -> Value:
-    def whole(cuts: frozenset[Cut]) -> frozenset[Cut]:
-        return frozenset(c for c in cuts if (c.subject, c.key) != (grouping.keys, "group"))
-
-    return result.but(rows=tuple(part._replace(cuts=whole(part.cuts)) for part in result.rows), kind=group.kind)
-
-
-def _groupby(call: Call, table: Value) -> Value:
-    keys: set[Hashable] = set()
-    for key in leaves(call.arg(0, "by", "level")):
-        if key.text:
-            keys |= indexing.column(table, key.text).origins
-        elif key.items is None:
-            keys |= key.origins | {key.as_column}
-    return table.but(ref=Grouping(frozenset(keys or ["index"])))
-
-
 def _drop(call: Call, table: Value) -> Value:
     key = call.arg(0, "labels", "columns", "index")
-    by_column = "columns" in call.kwargs or _is_by_row(call.get(1, "axis")) or indexing.column_names(key) is not None
+    by_column = (
+        "columns" in call.kwargs or reductions.is_by_row(call.get(1, "axis")) or indexing.column_names(key) is not None
+    )
     if table.kind == "names":
         left_out = table.without.union(indexing.column_names(key) or [])
         return table.but(facts=table.facts | learned(key), without=left_out)
@@ -265,7 +140,7 @@ def _apply(call: Call, table: Value) -> Value:
     if function.ref is None:
         return _looked_up(call, table, function)
     is_frame = len(table.reads) > 1 or not any(isinstance(name, str) for name in table.reads)
-    by_column = call.name in ("apply", "transform") and is_frame and not _is_by_row(call.get(None, "axis"))
+    by_column = call.name in ("apply", "transform") and is_frame and not reductions.is_by_row(call.get(None, "axis"))
     extra = call.arg(None, "args").items or []
     result = call.invoke(function, [table.but(kind=table.kind if by_column else "record"), *extra])
     if by_column and not flat(result).rows:
@@ -300,8 +175,8 @@ def _query(call: Call, table: Value) -> Value:
 
 
 def _head(call: Call, table: Value) -> Value:
-    if isinstance(table.ref, Ranking) and call.arg(0, "n").const == 1:
-        return take_ranked(call.trace, table)
+    if isinstance(table.ref, reductions.Ranking) and call.arg(0, "n").const == 1:
+        return reductions.take_ranked(call.trace, table)
     count = call.arg(0, "n")
     bounds = indexing.span(None, count) if call.name == "head" else indexing.span(count.but(), None)
     return indexing.select_rows(call.trace, table, bounds)
@@ -329,7 +204,7 @@ def _reindex(call: Call, table: Value) -> Value:
 
 
 _METHODS: dict[str, Callable[[Call, Value], Value]] = {
-    **dict.fromkeys(["groupby", "group_by"], _groupby),
+    **dict.fromkeys(["groupby", "group_by"], groups.groupby),
     **dict.fromkeys(["apply", "map", "applymap", "transform"], _apply),
     **dict.fromkeys(["head", "tail"], _head),
     **dict.fromkeys(["iterrows", "itertuples"], _rows_of),

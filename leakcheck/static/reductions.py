@@ -1,0 +1,71 @@
+"""Calls that reduce many rows or scores to a few: statistics, rankings and picks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from leakcheck.static import scores
+from leakcheck.static.rows import class_cuts
+from leakcheck.static.trace import Call, Trace
+from leakcheck.static.values import NOTHING, Value, blend, flat, learned, only, unboxed
+
+
+def statistic(call: Call, inputs: Sequence[Value], axis: Value | None = None) -> Value:
+    """Many rows reduced to few numbers: something is learned, unless each row is reduced by itself."""
+    trace = call.trace
+    whole = blend(inputs)
+    data = flat(whole)
+    if is_by_row(axis) or data.kind == "record":
+        return data.but()
+    if scores.holds_truth(data) and not whole.columns:
+        return scores.score(trace, data, data, f"{call.name}()")
+    if data.predictions and (inputs[0].items is not None or (axis is not None and axis.const == 0)):
+        return data.but()  # an ensemble's vote
+    facts = learned(data) | scores.summarise(trace, data, call.name)
+    if data.rows and not data.predictions:
+        by_class = NOTHING.union(*(class_cuts(unboxed(value).rows) for value in inputs))
+        origins = data.origins if len(inputs) > 1 or len(data.reads) == 1 else NOTHING
+        if call.name == "corr" and len(inputs) == 1:
+            origins = NOTHING
+        facts |= {trace.fact("statistic", f"{call.name}()", data.rows, origins=origins, by_class=by_class)}
+    if whole.columns:  # what shaped one column does not reach the others through their own statistics
+        facts -= NOTHING.union(*(written.facts for written in whole.columns.values())) - whole.facts
+    return Value(facts=facts)
+
+
+def rewrite_column(call: Call, table: Value) -> Value:
+    table = unboxed(table)
+    if is_by_row(call.get(None, "axis")) or not table.rows or table.kind == "record":
+        return table.but()
+    return table.but(facts=table.facts | {call.trace.fact("transformer", f"{call.name}()", table.rows)})
+
+
+def is_by_row(axis: Value | None) -> bool:
+    return axis is not None and (axis.items is not None or axis.const in (1, 2, 3, -1, "columns"))
+
+
+def best_of(call: Call, value: Value) -> Value | None:
+    """argmax and its like, over scores: the position of the winner."""
+    rivals = scores.candidates(call.trace, value)
+    return Value("number", facts=scores.pick(call.trace, rivals, f"{call.name}()")) if rivals else None
+
+
+def ranked(call: Call, value: Value) -> Value:
+    """Sorting scores is no pick, until the first or last is taken."""
+    rivals = scores.candidates(call.trace, value)
+    result = value.same(ref=Ranking(call.name)) if rivals else value.same()
+    if rivals and call.name.startswith("n") and call.arg(0, "n").const == 1:
+        return take_ranked(call.trace, result)
+    return result
+
+
+@dataclass(frozen=True)
+class Ranking:
+    by: str
+
+
+def take_ranked(trace: Trace, value: Value) -> Value:
+    assert isinstance(value.ref, Ranking)
+    picks = scores.pick(trace, only(flat(value).facts, "score"), f"{value.ref.by}()")
+    return value.same(facts=value.facts | picks, ref=None)
