@@ -23,6 +23,7 @@ MIN_COLUMNS = 4
 MAX_COLUMNS = 60
 MAX_ROWS = 6000  # in the slice that decides whether there are copies
 MIN_PAIRS = 5
+MIN_SHARE = 0.01  # of the rows
 MAX_COPIES = 40  # of one record; a larger crowd is a kind of patient
 MAX_PROBES = 60
 CHANCE = 1e-3  # of a stranger as close as a copy
@@ -105,18 +106,22 @@ class _Space:
         """Minus the log of the chance that two rows lie this close, were the columns independent."""
         return np.asarray(sum((gaps <= step) @ gain for step, gain in zip(_STEPS, self.gains, strict=True)))
 
+    def agreement(self, gaps: Array) -> Array:
+        """The share of the columns in which two rows are all but equal. A column counts by how rare that is."""
+        weights = self.gains[: _STEPS.index(SAME) + 1].sum(axis=0)
+        return np.asarray((gaps <= SAME) @ weights / max(weights.sum(), 1e-9))
+
     def gaps(self, pairs: Array) -> Array:
         return np.asarray(np.abs(self.points[pairs[0]] - self.points[pairs[1]]))
 
     def close_pairs(self, least: float, passes: int) -> Array:
         """Pairs that agree in most columns. Each pass sorts the rows by a random grid and compares neighbours."""
         rng, rows = np.random.default_rng(0), len(self.points)
-        weights = self.gains[: _STEPS.index(SAME) + 1].sum(axis=0)
         found = np.empty(0, dtype=np.int64)
         for _ in range(passes):
             order = np.argsort(self._cells(rng))
             gaps = np.abs(np.diff(self.points[order], axis=0))
-            at = np.flatnonzero((gaps <= SAME) @ weights >= 0.7 * weights.sum())
+            at = np.flatnonzero(self.agreement(gaps) >= 0.7)
             at = at[self.surprise(gaps[at]) >= least]
             first, second = np.sort([order[at], order[at + 1]], axis=0)
             found = np.union1d(found, first * rows + second)
@@ -144,23 +149,30 @@ def _surprise_of_copies(space: _Space, pairs: Array, labels: Array) -> float | N
     """The median surprise of the pairs that chance does not explain, if there are enough of those."""
     rows = len(labels)
     group = linked(rows, *pairs)
+    # A record's first and last row: copies all resemble each other, whereas a series drifts.
+    pairs = np.array([np.unique(group, return_index=True)[1], rows - 1 - np.unique(group[::-1], return_index=True)[1]])
     pairs = pairs[:, space.gaps(pairs).any(axis=1)]
-    pairs = pairs[:, np.unique(group[pairs[0]], return_index=True)[1]]  # one for each record
     if pairs.shape[1] < MIN_PAIRS:
         return None
     probes = pairs[:, sample(np.arange(pairs.shape[1]), MAX_PROBES)]
     sizes = np.bincount(group)[group[probes[0]]]
     chance = np.array([space.strangers_as_close(pair, group != group[pair[0]]) for pair in probes.T])
-    # Close pairs are copies if they far outnumber what chance gives, and do not merely shade into the others.
-    for bar in (CHANCE * 10, CHANCE, CHANCE / 10):
-        clear = (chance <= bar) & (sizes <= MAX_COPIES)
-        many = clear.mean() * pairs.shape[1] >= MIN_PAIRS + 2 * bar * rows
-        if many and clear.sum() >= 0.6 * np.sum(chance <= 10 * bar):
-            break
-    else:
+    clear = _clear(np.where(sizes <= MAX_COPIES, chance, np.inf), pairs.shape[1], rows)
+    if clear is None or clear.mean() * pairs.shape[1] * np.median(sizes[clear] - 1) < MIN_SHARE * rows:
+        return None
+    if np.median(space.agreement(space.gaps(probes[:, clear]))) < 0.8:
         return None
     first, second = labels[probes[:, clear]]
     differ_by_chance = (np.abs(first[:, None] - labels) > SAME).mean()
     if np.mean(np.abs(first - second) > SAME) > 0.3 * differ_by_chance:
         return None
     return float(np.median(space.surprise(space.gaps(probes[:, clear]))))
+
+
+def _clear(chance: Array, pairs: int, rows: int) -> Array | None:
+    """Which probes are copies: they far outnumber what chance gives, and are no mere fringe of the close pairs."""
+    for bar in (CHANCE * 10, CHANCE, CHANCE / 10):
+        clear = chance <= bar
+        if clear.mean() >= max((MIN_PAIRS + 2 * bar * rows) / pairs, 0.6 * np.mean(chance <= 10 * bar), 0.25):
+            return clear
+    return None

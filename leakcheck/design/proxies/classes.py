@@ -233,11 +233,9 @@ class ClassTests:
         apart = self.binary and alone and recorded and unnatural and auroc >= 0.998 and self.sizes.min() >= 30
         if not on_labels and not apart and not (self.binary and variable.afterwards):
             return None
+        claim = "is the outcome with a little noise" if on_labels else "all but gives the outcome"
         return variable.proxy(
-            True,
-            f"is the outcome with a little noise: alone it has an AUROC of {auroc:.3f}",
-            "noisy-copy",
-            auroc=round(auroc, 4),
+            True, f"{claim}: alone it has an AUROC of {auroc:.3f}", "noisy-copy", auroc=round(auroc, 4)
         )
 
     def _suspicion(self, variable: Variable, rest: list[Variable], alone: bool) -> Proxy | None:
