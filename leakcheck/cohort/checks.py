@@ -11,7 +11,7 @@ import polars as pl
 from leakcheck.cohort.model import Action, Column, RowRule, TableRules
 from leakcheck.cohort.pandera_parts import load_pandera
 from leakcheck.cohort.rows import Rows
-from leakcheck.cohort.values import FEW_SPELLINGS, typed
+from leakcheck.cohort.values import FEW_SPELLINGS, is_one_of, typed
 
 Test = Literal["type", "required", "range", "category", "pattern", "row", "unique", "cardinality", "partner"]
 
@@ -105,7 +105,7 @@ def _as_pandera(check: Check) -> Any:
         case "range", (low, high):
             return pa.Check.in_range(low, high)
         case "category", values if len(values) <= FEW_SPELLINGS and all(isinstance(v, str) for v in values):
-            is_listed = pl.any_horizontal(pl.col(check.columns[0]) == value for value in values)
+            is_listed = is_one_of(pl.col(check.columns[0]), values)
             return pa.Check(lambda data: data.lazyframe.select(is_listed))
         case "category", values:
             return pa.Check.isin(list(values))

@@ -9,7 +9,7 @@ import polars as pl
 
 from leakcheck.cohort.model import Column
 from leakcheck.cohort.rows import NO_ROWS, Rows, rows_where
-from leakcheck.cohort.values import Kind, Notation, blank_out, parse, parse_plain, tidy, typed
+from leakcheck.cohort.values import BLANKS, Kind, Notation, blank_out, parse, parse_plain, tidy, typed
 
 
 def read_column(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.Series, Rows]:
@@ -17,25 +17,25 @@ def read_column(cells: pl.Series, column: Column, notation: Notation) -> tuple[p
     notation = replace(notation, date_format=column.format)
     if cells.dtype != pl.String or column.type in ("text", "boolean"):
         return _read_any(cells, column, notation)
-    # Most cells are spelled plainly. The others, such as NA or "> 89", are read once for each spelling.
+    # Most cells are spelled plainly. The others, such as "> 89" or 1,234.5, are read once for each spelling.
     values = parse_plain(cells, column.type, notation)
-    is_special = values.is_null() & cells.is_not_null()
+    is_other = values.is_null() & cells.is_not_null()
     if spelled := [*column.recode, *([] if column.is_numeric else column.missing)]:
-        is_special |= cells.is_in(spelled)
+        is_other |= cells.is_in(spelled)
     if codes := _codes(column, column.type):
-        is_special |= values.is_in(codes)
-    if not len(rows := rows_where(is_special)):
+        values = blank_out(values, values.is_in(codes))
+    if not is_other.any():
         return values, NO_ROWS
-    special = cells.gather(rows)
-    spellings = special.unique()
+    others = cells.filter(is_other)
+    spellings = others.unique()
+    if not spelled and len(spellings) < len(blanks := BLANKS.union(column.missing)) and blanks.issuperset(spellings):
+        return values, NO_ROWS
+    rows = rows_where(is_other)
     meanings, unreadable = _read_any(spellings, column, notation)
-    if meanings.count():
-        values.scatter(rows, special.replace_strict(spellings, meanings))
-    elif column.recode or column.missing:
-        values.scatter(rows, None)
+    values.scatter(rows, others.replace_strict(spellings, meanings))
     if not len(unreadable):
         return values, NO_ROWS
-    return values, rows[rows_where(special.is_in(spellings.gather(unreadable).implode()))]
+    return values, rows[rows_where(others.is_in(spellings.gather(unreadable).implode()))]
 
 
 def _read_any(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.Series, Rows]:

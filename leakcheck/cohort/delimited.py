@@ -44,9 +44,10 @@ class RowReader:
         rest = b""
         for more in ahead(_blocks(self.dialect, line), 1):
             block = rest + more
-            lines, rest = _count(block, "\n"), b""
             if (frame := self._read_regular(block)) is None:
                 frame, lines, rest = self._read_strictly(block, line, is_last=False)
+            else:
+                lines, rest = _count(block, "\n") if b'"' in block else frame.height, b""
             line += lines
             del block, more
             yield frame
@@ -70,8 +71,10 @@ class RowReader:
                 for field, dtype in self.numeric.items()
                 if plain_numbers(frame[field], dtype, self.decimal).count() == (frame[field] != "").sum()
             }
-        separators = _count_unquoted(block, self.separator, quotes)
-        return frame if frame is not None and separators == frame.height * (self.width - 1) else None
+        # polars refuses a long row, and a short one leaves a gap in the last field.
+        if frame is None or (frame.width == self.width and not frame[:, -1].has_nulls()):
+            return frame
+        return frame if _count_unquoted(block, self.separator, quotes) == frame.height * (self.width - 1) else None
 
     def _parse(self, block: bytes, quote: str | None, numeric: Types, only: list[int]) -> pl.DataFrame | None:
         has_points = self.decimal == "comma" and bool(numeric) and b"." in block

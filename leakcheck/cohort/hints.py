@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -83,12 +84,12 @@ def _causes(column: Column, check: Check, values: pl.Series) -> Iterator[tuple[i
         )
     elif check.test == "category" and column.type == "text":
         keys = {name_key(category).strip(".") for category in column.categories}
-        near = sum(name_key(value).strip(".") in keys for value in values)
+        near = sum(count for value, count in Counter(values).items() if name_key(value).strip(".") in keys)
         yield near, "of them: a category in other letter case, spacing or punctuation; map it under `recode:`"
     elif check.test == "range" and column.is_numeric:
+        counts = Counter(values)
         for code in _COMMON_CODES:
-            count = int((values == code).sum())
-            yield count * (count > 1), f"of them: {code}; if that means missing, list it under `missing:`"
+            yield counts[code] * (counts[code] > 1), f"of them: {code}; if that means missing, list it under `missing:`"
         for other in _OTHER_UNITS.get(name_key(column.unit or ""), ()):
             fitting = sum(
                 value > 0 and value not in _COMMON_CODES and _fits(other.convert(value), check) for value in values

@@ -16,6 +16,7 @@ Rows = Sequence[Sequence[str]]
 MOST_ROWS_ABOVE_HEADER = 30
 MOST_CELLS_SEEN = 20_000
 _NO_VALUES = BLANKS | PLACEHOLDERS
+_ONE_DIGIT = str.maketrans("23456789", "11111111")
 _EITHER_MARK = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -35,12 +36,11 @@ def name_key(name: str) -> str:
 
 
 def find_layout(rows: Rows, file: str, expected: Collection[str], has_header: bool) -> Layout:
-    filled = [{i for i, cell in enumerate(row) if cell.strip()} for row in rows]
-    if not any(filled):
+    filled = [i for i, row in enumerate(rows) if any(map(str.strip, row))]
+    if not filled:
         raise InputError(f"{file} is empty.")
     if not has_header:
-        first = next(i for i, cells in enumerate(filled) if cells)
-        return Layout(first, [f"column_{i + 1}" for i in range(len(rows[first]))])
+        return Layout(filled[0], [f"column_{i + 1}" for i in range(len(rows[filled[0]]))])
     found, header = most_matches(rows, expected)
     if found <= len(expected) / 2:
         header = _first_full_row(rows, filled)
@@ -51,7 +51,7 @@ def find_layout(rows: Rows, file: str, expected: Collection[str], has_header: bo
             f"{file}, row {header + 1}: the header names {len(repeated)} column(s) twice, first column "
             f"{names.index(repeated[0]) + 1}. Give each column a name of its own, in one header row."
         )
-    below = [i for i in range(header + 1, len(rows)) if filled[i]]
+    below = [i for i in filled if i > header]
     if below and _is_second_header(names, rows[below[0]], [rows[i] for i in below[1:200]]):
         raise InputError(
             f"{file}, row {below[0] + 1} holds text in every column of numbers, as a row of units or a second "
@@ -69,17 +69,17 @@ def most_matches(rows: Rows, expected: Collection[str]) -> tuple[int, int]:
     return best
 
 
-def _first_full_row(rows: Rows, filled: list[set[int]]) -> int:
+def _first_full_row(rows: Rows, filled: list[int]) -> int:
     """Titles and export details fill few of the fields that the table uses."""
-    sizes = sorted(len(cells) for cells in filled if cells)
-    usual = sizes[len(sizes) // 2]
-    for i, cells in enumerate(filled[:MOST_ROWS_ABOVE_HEADER]):
-        if not cells or (rows[i][0].startswith("#") and len(cells) < usual):
+    sizes = {i: sum(map(bool, map(str.strip, rows[i]))) for i in filled}
+    usual = sorted(sizes.values())[len(sizes) // 2]
+    for i, size in sizes.items():
+        if i >= MOST_ROWS_ABOVE_HEADER or (rows[i][0].startswith("#") and size < usual):
             continue
-        is_index_and_one_name = usual == 2 and cells == {1}
-        if len(cells) > usual / 2 or is_index_and_one_name:
+        is_index_and_one_name = usual == 2 and size == 1 and any(map(str.strip, rows[i][1:2]))
+        if size > usual / 2 or is_index_and_one_name:
             return i
-    return next(i for i, cells in enumerate(filled) if cells)
+    return filled[0]
 
 
 def _refuse_values_as_names(row: Sequence[str], below: Rows, file: str, number: int) -> None:
@@ -108,10 +108,12 @@ def _is_second_header(names: Sequence[str], row: Sequence[str], below: Rows) -> 
 
 
 def _numbers_in(rows: Rows, field: int, share: float) -> list[str]:
-    """A field's numbers, if they make up `share` of its values."""
-    cells = [cell for row in rows if field < len(row) and (cell := row[field].strip()) not in _NO_VALUES]
-    numbers = [cell for cell in cells if NUMBER_LIKE.fullmatch(cell)]
-    return numbers if len(numbers) >= share * len(cells) else []
+    """The forms of a field's numbers, with 1 for each digit but 0, if they make up `share` of its values."""
+    cells = "\0".join([row[field] for row in rows if field < len(row)])
+    forms = Counter(map(str.strip, cells.translate(_ONE_DIGIT).split("\0")))
+    values = [form for form in forms if form not in _NO_VALUES]
+    numbers = list(filter(NUMBER_LIKE.fullmatch, values))
+    return numbers if sum(forms[n] for n in numbers) >= share * sum(forms[v] for v in values) else []
 
 
 def respell(names: list[str], expected: Collection[str]) -> list[str]:
@@ -123,9 +125,9 @@ def respell(names: list[str], expected: Collection[str]) -> list[str]:
 def find_decimal_mark(rows: Rows, names: Sequence[str], file: str, separator: str) -> DecimalMark | None:
     """The mark that the file's own numbers prove. `1,234` proves nothing, and alone it is refused."""
     votes: Counter[str] = Counter()
-    doubtful = None
+    doubtful, seen = None, rows[: MOST_CELLS_SEEN // len(names) + 50]
     for field, name in enumerate(names):
-        numbers = set(_numbers_in(rows[: MOST_CELLS_SEEN // len(names) + 50], field, share=0.5))
+        numbers = _numbers_in(seen, field, share=0.5)
         has_small_integers = any(len(cell) < 4 and cell.isdigit() for cell in numbers)
         for cell in numbers:
             marks = [mark for mark in cell if mark in ".,"]

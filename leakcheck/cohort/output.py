@@ -15,6 +15,7 @@ from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.values import tidy
 from leakcheck.errors import InputError
 
+_DATETIME = "%Y-%m-%d %H:%M:%S%.f"
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # What a spreadsheet would run. Signed numbers, and readings such as ++, are left alone.
 _FORMULA = r"^\s*([=@]|[-+].*[\p{L}(|])"
@@ -50,8 +51,7 @@ class CohortFile:
             frame = frame.with_columns(self._as_text(cells) for cells in frame if cells.dtype == pl.String)
             if is_first:
                 frame.columns = self._as_text(pl.Series(frame.columns)).to_list()
-            text = frame.write_csv(separator=separator, include_header=is_first, datetime_format="%Y-%m-%d %H:%M:%S%.f")
-            self.stream.write(text.encode())
+            frame.write_csv(self.stream, separator=separator, include_header=is_first, datetime_format=_DATETIME)
             return
         from pyarrow.parquet import ParquetWriter
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from statistics import median
 
 import numpy as np
 import polars as pl
@@ -102,7 +103,9 @@ class TableScan:
         failing = {check: unreadable[check.columns[0]] for check in checks if check.test == "type"}
         for check, rows in self._run(typed, checks, ("required", "range", "category", "pattern")).items():
             is_counted = check.test == "required" and len(unreadable[check.columns[0]])
-            failing[check] = np.setdiff1d(rows, unreadable[check.columns[0]]) if is_counted else rows
+            failing[check] = (
+                np.setdiff1d(rows, unreadable[check.columns[0]], assume_unique=True) if is_counted else rows
+            )
         batch = _set_missing(typed, failing)
         across = self._run(batch, checks, ("row",))
         batch = _set_missing(batch, across)
@@ -127,14 +130,14 @@ class TableScan:
         return dict(zip(chosen, self.engine(frame, chosen), strict=True)) if chosen else {}
 
     def _keep_examples(self, check: Check, values: pl.Series, rows: Rows) -> None:
-        if (room := EXAMPLES - len(self.examples[check])) > 0:
-            failing = values.gather(rows[:room])
+        if check.test in ("type", "category", "range") and (room := EXAMPLES - len(self.examples[check])) > 0:
+            failing = values[rows[:room].tolist()]
             self.examples[check] += (tidy(failing) if check.test == "type" else failing).to_list()
 
     def _tally(self, typed: pl.DataFrame, batch: pl.DataFrame) -> None:
         for name, column in self.columns.items():
             if column.unit and column.is_numeric and name not in self.medians and typed[name].count():
-                self.medians[name] = float(np.median(typed[name].drop_nulls().head(10_000).to_numpy()))
+                self.medians[name] = median(typed[name].drop_nulls().head(10_000).to_list())
         for columns in self.wanted_keys:
             self.keys[columns].append(key_hashes(batch, columns))
         if self.rules.join and self.can_join:

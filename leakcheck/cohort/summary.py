@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -136,10 +137,9 @@ class Summary:
 def _quartiles(values: pl.Series) -> str | None:
     if len(values) < LEAST_GROUP:
         return None
-    median, low, high = (
-        np.format_float_positional(q, precision=4, fractional=False, trim="-")
-        for q in np.quantile(values.to_numpy(), [0.5, 0.25, 0.75])
-    )
+    ranked = np.sort(values.to_numpy())  # several times faster than np.quantile
+    quartiles = np.interp(np.array([0.5, 0.25, 0.75]) * (len(ranked) - 1), np.arange(len(ranked)), ranked)
+    median, low, high = (np.format_float_positional(q, precision=4, fractional=False, trim="-") for q in quartiles)
     return f"{median} [{low}, {high}]"
 
 
@@ -153,10 +153,13 @@ def _difference(groups: list[pl.Series]) -> list[Cell]:
 
 
 def _correlations(gaps: pl.DataFrame) -> list[list[Cell]]:
-    names = [cells.name for cells in gaps if 0 < cells.sum() < len(cells)]
-    if len(names) < 2:
-        return []
-    phi = np.asarray(np.corrcoef(gaps[names].to_numpy(), rowvar=False, dtype=np.float32))
-    first, second = np.triu_indices(len(names), 1)
-    strongest = np.argsort(-np.abs(phi[first, second]).round(4), kind="stable")[:MOST_LISTED]
-    return [[names[first[i]], names[second[i]], f"{phi[first[i], second[i]]:.2f}"] for i in strongest]
+    """Counted on bits: np.corrcoef would wake BLAS's threads, which takes longer than the counting."""
+    rows = gaps.height
+    counts = {cells.name: count for cells in gaps if 0 < (count := int(cells.sum())) < rows}
+    bits = {name: int.from_bytes(np.packbits(gaps[name].to_numpy()).tobytes()) for name in counts}
+    phi = {
+        (a, b): (rows * (bits[a] & bits[b]).bit_count() - m * n) / math.sqrt(m * (rows - m) * n * (rows - n))
+        for (a, m), (b, n) in combinations(counts.items(), 2)
+    }
+    strongest = sorted(phi, key=lambda pair: -round(abs(phi[pair]), 4))[:MOST_LISTED]
+    return [[*pair, f"{phi[pair]:.2f}"] for pair in strongest]

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import operator
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any, Literal
 
 import polars as pl
@@ -49,8 +48,10 @@ def tidy(cells: pl.Series, keep: Collection[str] = ()) -> pl.Series:
     """
     cells = others = as_text(cells)
     if 0 < len(keep) <= FEW_SPELLINGS:
-        others = cells.filter(reduce(operator.and_, (cells != spelling for spelling in keep)))
+        others = cells.to_frame().filter(~is_one_of(pl.first(), keep)).to_series()
     distinct = others.unique().drop_nulls()
+    if distinct.is_empty():
+        return cells
     plain = distinct.str.strip_chars()
     if plain.str.len_chars().sum() < plain.str.len_bytes().sum():
         plain = plain.str.normalize("NFC").str.replace_all("\u00a0", " ", literal=True)
@@ -59,6 +60,10 @@ def tidy(cells: pl.Series, keep: Collection[str] = ()) -> pl.Series:
     if not changes.any():
         return cells
     return cells.replace(distinct.filter(changes), blank_out(plain, is_blank).filter(changes))
+
+
+def is_one_of(text: pl.Expr, spellings: Collection[str]) -> pl.Expr:
+    return pl.any_horizontal(text == spelling for spelling in spellings)
 
 
 def as_text(cells: pl.Series) -> pl.Series:

@@ -114,3 +114,31 @@ def test_any_block_size_gives_the_rows_that_were_written(tmp_path_factory, rows,
     source = open_table(path)
     with patch("leakcheck.cohort.delimited.BLOCK_BYTES", block + 60):
         assert source.whole().rows() == rows
+
+
+def read_strictly(text):
+    """The rows as Python's csv module reads them, or None if one is malformed."""
+    try:
+        rows = list(csv.reader(io.StringIO(text, newline=""), strict=True, skipinitialspace=True))
+    except csv.Error:
+        return None
+    rows = [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+    return None if any(len(row) < 3 or any(row[3:]) for row in rows) else [row[:3] for row in rows]
+
+
+fields = st.sampled_from(["x", "x", "1", "", '"x"', '""', '"x,\n"', '"x""y"', 'x"', '"x', ' "x,y"', '"x"y'])
+lines = (st.lists(fields, min_size=3, max_size=3) | st.lists(fields, max_size=4)).map(",".join)
+
+
+@given(st.lists(lines, min_size=1, max_size=4), st.sampled_from(["\n", "\r\n"]), st.booleans())
+def test_damaged_rows_are_read_or_refused_as_by_the_csv_module(tmp_path_factory, lines, end, is_ended):
+    text = "x,y,z\n" * 3 + end.join(lines) + end * is_ended
+    path = tmp_path_factory.mktemp("damaged") / "t.csv"
+    path.write_text("a,b,c\n" + "x,y,z\n" * 3)
+    source = open_table(path)  # so the damage lies past the head
+    path.write_bytes(f"a,b,c\n{text}".encode())
+    try:
+        rows = [[(cell or "").strip() for cell in row] for row in source.whole().rows()]
+    except InputError:
+        rows = None
+    assert rows == read_strictly(text)
