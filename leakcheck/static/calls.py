@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from leakcheck.probe import vocabulary
 from leakcheck.result import Place
-from leakcheck.static import containers, library, models, names, sampling, tables
+from leakcheck.static import containers, indexing, library, models, names, sampling, tables
 from leakcheck.static.models import Estimator
 from leakcheck.static.scopes import Class, External, Function, Instance, Method, Scope
 from leakcheck.static.trace import Call, Source, Trace
-from leakcheck.static.values import Value, any_of, blend, constant, flat, only, sequence
+from leakcheck.static.values import Value, any_of, blend, constant, flat, listings, only, sequence
 
 MAX_CALL_DEPTH = 20
 
@@ -92,6 +92,8 @@ class Calls(ABC):
         if isinstance(ref, Estimator) and args:
             if isinstance(args[0].ref, Estimator):  # a Keras layer on a layer
                 return callee
+            if ref.name.endswith("Explainer"):
+                return self.call_method(callee, "shap_values", args, kwargs)
             return models.predict(self.trace, callee, ref, args[0])
         return library.unknown(self._describe("a function", "", args, kwargs))
 
@@ -108,7 +110,7 @@ class Calls(ABC):
         if isinstance(ref, sampling.Splitter):
             return sampling.folds(self.trace, receiver, call.arg(0, "X")) if name == "split" else Value("number")
         if ref is None and receiver.items is None and name in models.PROTOCOL and call.values:
-            ref = receiver.ref = Estimator("the model")
+            ref = receiver.ref = Estimator("the model", folds=len(self.trace.folds))
         if isinstance(ref, Estimator):
             return models.method(call, receiver, ref)
         if receiver.items is not None:
@@ -117,6 +119,8 @@ class Calls(ABC):
             return library.call_function(call)
         if isinstance(receiver.const, str) and not receiver.rows:
             return blend([flat(value).but(rows=()) for value in call.values]).but(kind="unknown")
+        if name in ("startswith", "endswith") and call.arg(0).text and listings(receiver):
+            return indexing.name_test(receiver, lambda text: getattr(text, name)(call.arg(0).text))
         if name == "split" and call.args and flat(call.args[0]).rows:
             return sampling.folds(self.trace, receiver, call.args[0])
         return tables.method(call, receiver)
@@ -134,7 +138,7 @@ class Calls(ABC):
         return result
 
     def _instantiate(self, made: Class, args: Sequence[Value], kwargs: dict[str, Value]) -> Value:
-        instance = Instance(made.name, of=made)
+        instance = Instance(made.name, of=made, folds=len(self.trace.folds))
         instance.tuning = only(blend([*args, *kwargs.values()]).facts, "tuning")
         value = Value(ref=instance)
         if initialiser := self.bound(made.find("__init__"), value):

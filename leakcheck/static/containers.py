@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from leakcheck.static import groups, indexing, reductions, sampling, scores, tables
-from leakcheck.static.rows import cut, opaque, sources
+from leakcheck.static.rows import Cut, cut, group_cut, opaque, sources, ungrouped
 from leakcheck.static.trace import Call, Source, Trace
 from leakcheck.static.values import (
     MAX_ITEMS,
@@ -14,8 +14,8 @@ from leakcheck.static.values import (
     any_of,
     blend,
     constant,
-    flat,
     learned,
+    listed_from,
     only,
     sequence,
     unboxed,
@@ -36,11 +36,12 @@ def element(value: Value) -> Value:
         item = any_of(held)
         return tagged(item.but(kind="name") if held and held[0].text and not item.known else item, value.facts)
     if isinstance(value.ref, groups.Grouping):
-        return sequence([Value(), sampling.unreadable(value)])
+        group = sampling.unreadable(value)
+        return sequence([Value(), group.but(rows=cut(group.rows, [group_cut(value.ref.keys)]))])
     if value.kind == "names":
-        return Value("name", facts=value.facts)
+        return Value("name", facts=value.facts, origins=value.origins)
     if value.is_frame and value.kind != "record":
-        return Value("name", facts=value.choices)
+        return listed_from(value, "name", value.choices)
     if value.kind == "number" or not value.rows:
         return value.but()
     return value.but(kind="record")
@@ -66,8 +67,8 @@ def unpack(value: Value, count: int) -> list[Value]:
     return pieces
 
 
-def collected(trace: Trace, item: Value, is_filtered: bool) -> Value:
-    """An item on its way into a list that a loop fills."""
+def collected(trace: Trace, item: Value, filters: Sequence[Cut | None] = ()) -> Value:
+    """An item on its way into a list that a loop fills, past tests that we can read (a cut) or cannot (None)."""
     # What a loop learns from data that it also loads, such as one recording, stays within that item.
     local = {f for f in item.facts if any(isinstance(s, Source) and s.loops for s in sources(f.rows))}
     local = set(only(local, "statistic", "transformer"))
@@ -75,8 +76,10 @@ def collected(trace: Trace, item: Value, is_filtered: bool) -> Value:
         item = item.same(facts=item.facts - local)
     if not item.rows:
         return tagged(item, trace.deciding(item))
-    item = item.same(kind="table") if item.kind == "record" else item
-    return sampling.unreadable(item) if is_filtered else item
+    rows = cut(ungrouped(item.rows), (test or opaque(object()) for test in filters))
+    if rows == item.rows and item.kind != "record":
+        return item
+    return item.same(kind="table" if item.kind == "record" else item.kind, rows=rows)
 
 
 def get(trace: Trace, container: Value, key: Value) -> Value:
@@ -109,6 +112,9 @@ def put(trace: Trace, container: Value, key: Value, value: Value) -> None:
         else:
             _add(trace, container, value, partial=True)
         return
+    if key.kind == value.kind == "record" and trace.loops and value.items is None:  # totals[row.ward] += row.died
+        total = trace.fact("statistic", "a total by group", value.rows, origins=value.origins, needs_labels=True)
+        value = tagged(value, frozenset([total]))
     tokens = [old.token for old in container.keys]
     if key.token in tokens:
         items[tokens.index(key.token)] = value
@@ -122,7 +128,7 @@ def _add(trace: Trace, container: Value, item: Value, partial: bool) -> None:
     assert container.items is not None
     if len(container.items) < MAX_ITEMS and container.keys is None:
         is_row = item.kind == "record" or (item.items is not None and unboxed(item).kind == "record")
-        container.items.append(collected(trace, item, is_row and trace.branches > 0))
+        container.items.append(collected(trace, item, [None] if is_row and trace.branches else []))
     container.partial |= partial
 
 
@@ -152,7 +158,8 @@ def method(call: Call, container: Value) -> Value:
             trace.extremes.pop(fact, None)
         return Value("number", facts=picks)
     elif name == "sort":
-        container.ref = reductions.ranked(call, container).ref
+        ordered = _sorted(call.on([container]))
+        container.ref, container.facts = ordered.ref, ordered.facts
     elif name == "copy":
         return container.same(items=list(items), keys=None if container.keys is None else list(container.keys))
     elif container.keys is not None and name in ("items", "keys", "values"):
@@ -176,7 +183,7 @@ def _listed(call: Call) -> Value:
         return sequence([])
     value = call.args[0]
     if value.items is None:
-        return Value("names", facts=value.choices) if value.is_frame and value.rows else value.same()
+        return listed_from(value, "names", value.choices) if value.is_frame and value.rows else value.same()
     return value.same(items=list(value.items if value.keys is None else value.keys), keys=None)
 
 
@@ -192,6 +199,11 @@ def _dict(call: Call) -> Value:
     elif call.args:
         return pairs.but()
     return made
+
+
+def _defaultdict(call: Call) -> Value:
+    counts = call.arg(0).token in ("builtins.int", "builtins.float")
+    return Value(items=[Value() if counts else sequence([], True)], keys=[Value()], partial=True)
 
 
 def _zip(call: Call) -> Value:
@@ -218,13 +230,14 @@ def _extreme(call: Call) -> Value:
     call.trace.loops += 1
     measured = call.invoke(key, [element(pool)])
     call.trace.loops -= 1
-    return tagged(element(pool), scores.pick(call.trace, only(flat(measured).facts, "score"), f"{call.name}()"))
+    return tagged(element(pool), scores.pick(call.trace, scores.candidates(call.trace, measured), f"{call.name}()"))
 
 
 def _sorted(call: Call) -> Value:
     pool, key = _listed(call), call.get(None, "key")
-    if key is not None:
-        pool = tagged(pool, learned(call.invoke(key, [element(pool)])))
+    first = element(pool) if key is None else call.invoke(key, [element(pool)])
+    if key is not None or first.items:  # pairs are sorted by their first item
+        pool = tagged(pool, learned(first if key or not first.items else first.items[0]))
     pool.partial = pool.items is not None
     return reductions.ranked(call, pool)
 
@@ -238,7 +251,7 @@ def _next(call: Call) -> Value:
 
 
 def _map(call: Call) -> Value:
-    return sequence([collected(call.trace, call.invoke(call.arg(0), list(map(element, call.args[1:]))), False)], True)
+    return sequence([collected(call.trace, call.invoke(call.arg(0), list(map(element, call.args[1:]))))], True)
 
 
 BUILTINS: dict[str, Callable[[Call], Value]] = {
@@ -246,7 +259,7 @@ BUILTINS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(["dict", "OrderedDict"], _dict),
     **dict.fromkeys(["max", "min"], _extreme),
     **dict.fromkeys(["range", "trange"], lambda call: Value("number")),
-    "defaultdict": lambda call: Value(items=[sequence([], True)], keys=[Value()], partial=True),
+    "defaultdict": _defaultdict,
     **dict.fromkeys(["isinstance", "hasattr", "callable", "type"], lambda call: Value()),
     "zip": _zip,
     "product": lambda call: sequence([sequence(map(element, call.args))], partial=True),

@@ -11,7 +11,7 @@ from leakcheck.static import containers, groups, indexing, reductions, sampling,
 from leakcheck.static.calls import Calls
 from leakcheck.static.library import joined_path
 from leakcheck.static.models import Estimator, Loss
-from leakcheck.static.rows import class_cuts
+from leakcheck.static.rows import Cut, class_cuts
 from leakcheck.static.scopes import External, Function, Instance, Scope
 from leakcheck.static.trace import ITEMS_PER_STEP, LimitError
 from leakcheck.static.values import (
@@ -26,6 +26,7 @@ from leakcheck.static.values import (
     flat,
     learned,
     leaves,
+    listings,
     sequence,
     unboxed,
 )
@@ -261,6 +262,8 @@ class Expressions(Calls):
             listed = indexing.column_names(right) if right.items is not None else None
             if left.text and listed is not None:
                 return Value(const=(left.text in listed) == (operator == "In"), facts=learned(right))
+            if left.text and listings(right) and right.kind == "name":
+                return indexing.name_test(right, lambda text: (left.text in text) == (operator == "In"))
             without = frozenset(listed or []) if operator == "NotIn" else NOTHING
             among = right.choices if right.rows or right.keys is not None else learned(right)
             return Value(facts=learned(left) | among, without=without)
@@ -313,33 +316,40 @@ class Expressions(Calls):
         over_rows = any(leaf.kind == "table" and not leaf.predictions for leaf in leaves(iterable))
         self.trace.row_loops += over_rows
         self.trace.loops += 1
+        folds = self.trace.folds
+        if cuts := sampling.fold_cuts(iterable):
+            self.trace.folds = [*folds, cuts]
         for item in items:
             self.assign(target, item)
             body()
             self.trace.control = control
         self.trace.loops -= 1
         self.trace.row_loops -= over_rows
-        self.unrolled = outer
+        self.unrolled, self.trace.folds = outer, folds
         return exact and not iterable.partial
 
     def on_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
         made = Value(items=[], keys=[] if isinstance(node, ast.DictComp) else None)
         outer = self.scope
         self.scope = Scope(outer.file, outer, method=outer.method)
-        self._comprehend(node, 0, made, False)
+        self._comprehend(node, 0, made, [])
         self.scope = outer
         return made
 
     on_SetComp = on_GeneratorExp = on_DictComp = on_ListComp
 
     def _comprehend(
-        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, at: int, made: Value, filtered: bool
+        self,
+        node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp,
+        at: int,
+        made: Value,
+        filters: list[Cut | None],
     ) -> None:
         if at == len(node.generators):
             if isinstance(node, ast.DictComp):
                 containers.put(self.trace, made, self.value(node.key), self.value(node.value))
             elif made.items is not None and len(made.items) < MAX_ITEMS:
-                made.items.append(containers.collected(self.trace, self.value(node.elt), filtered))
+                made.items.append(containers.collected(self.trace, self.value(node.elt), filters))
             return
         generator = node.generators[at]
 
@@ -350,7 +360,8 @@ class Expressions(Calls):
                 self.trace.control = self.trace.control.union(*map(learned, tests))
                 made.without = made.without.union(*(test.without for test in unsure))
                 made.partial |= bool(unsure)
-                self._comprehend(node, at + 1, made, filtered or bool(unsure))
+                classes = [test.mask if test.mask and test.mask.classes else None for test in unsure]
+                self._comprehend(node, at + 1, made, filters + classes)
 
         exact = self.iterate(generator.target, self.value(generator.iter), body)
         made.partial |= not exact

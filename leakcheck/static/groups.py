@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from leakcheck.probe import vocabulary
 from leakcheck.static import indexing, names, reductions, sampling, scores
-from leakcheck.static.rows import Cut, cut
+from leakcheck.static.rows import cut, group_cut, ungrouped
 from leakcheck.static.trace import Call
-from leakcheck.static.values import NOTHING, Value, blend, learned, leaves, unboxed
+from leakcheck.static.values import NOTHING, Value, learned, leaves, sequence, unboxed
 
 _AGGREGATES = vocabulary.STATISTICS | {"size", "count", "nunique", "first", "last"}
 
@@ -28,18 +28,19 @@ def method(call: Call, table: Value, grouping: Grouping) -> Value:
     plain = table.but()
     if name in names.WINDOWS or name == "shift":
         return plain.but(ref=Grouping(NOTHING) if name != "shift" else None)
-    if not grouping.keys and name != "pivot_table":
+    if not grouping.keys:
         return plain
-    group = plain.but(rows=cut(plain.rows, [Cut("class", grouping.keys, "group", classes=grouping.keys)]))
+    group = plain.but(rows=cut(plain.rows, [group_cut(grouping.keys)]))
     if name == "sample":
-        return _ungrouped(sampling.sample(call, group), group, grouping)
+        drawn = sampling.sample(call, group)
+        return drawn.but(rows=ungrouped(drawn.rows), kind=group.kind)
     function = call.arg(0, "func")
     if name in ("apply", "transform") and function.ref is not None:
         result = unboxed(call.invoke(function, [group]))
         for fact in result.facts - group.facts:
             fact.needs_labels = grouping.per_patient
         if result.rows or name == "transform":
-            return _ungrouped(blend([result.but(rows=result.rows or group.rows)]), group, grouping)
+            return result.but(rows=ungrouped(result.rows or group.rows), kind=group.kind)
         return trace.new_data("summary").but(facts=result.facts)
     if name not in _AGGREGATES and not (name == "transform" and function.text in _AGGREGATES):
         return sampling.unreadable(plain) if name in ("head", "tail", "nth", "get_group") else plain
@@ -64,18 +65,21 @@ def method(call: Call, table: Value, grouping: Grouping) -> Value:
     return summary
 
 
-def _ungrouped(result: Value, group: Value, grouping: Grouping) -> Value:
-    def whole(cuts: frozenset[Cut]) -> frozenset[Cut]:
-        return frozenset(c for c in cuts if (c.subject, c.key) != (grouping.keys, "group"))
-
-    return result.but(rows=tuple(part._replace(cuts=whole(part.cuts)) for part in result.rows), kind=group.kind)
+def pivot_table(call: Call, table: Value) -> Value:
+    grouping = _grouping(table, sequence([call.arg(1, "index"), call.arg(2, "columns")]))
+    values = call.get(0, "values")
+    return method(call, indexing.select_columns(call.trace, table, values) if values else table, grouping)
 
 
 def groupby(call: Call, table: Value) -> Value:
+    return table.but(ref=_grouping(table, call.arg(0, "by", "level")))
+
+
+def _grouping(table: Value, by: Value) -> Grouping:
     keys: set[Hashable] = set()
-    for key in leaves(call.arg(0, "by", "level")):
+    for key in leaves(by):
         if key.text:
             keys |= indexing.column(table, key.text).origins
         elif key.items is None:
             keys |= key.origins | {key.as_column}
-    return table.but(ref=Grouping(frozenset(keys or ["index"])))
+    return Grouping(frozenset(keys or ["index"]))

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from leakcheck.static import names, scores
 from leakcheck.static.rows import Cut, Rows, as_one_cut, class_cuts, common_cuts, complement, cut, opaque
 from leakcheck.static.trace import Trace
-from leakcheck.static.values import NOTHING, UNKNOWN, Fact, Value, blend, constant, flat, learned, only
+from leakcheck.static.values import (
+    NOTHING,
+    SHUFFLED,
+    UNKNOWN,
+    Fact,
+    Value,
+    blend,
+    constant,
+    flat,
+    learned,
+    leaves,
+    listings,
+    only,
+)
 
 MATRIX = "corr()"
 _NEGATIONS = {"NotEq": "Eq", "GtE": "Lt", "Gt": "LtE"}
@@ -101,6 +114,7 @@ def store(trace: Trace, table: Value, key: Value, by_row: bool, key_name: str, v
     if table.kind != "table" or not table.rows:
         adopted = value.rows if row_key is None or _is_everything(row_key) else ()
         table.rows = table.rows or adopted
+    table.origins |= value.origins & {SHUFFLED}
     if written is None:
         table.become(blend([table, value.but(reads=NOTHING, origins=NOTHING)]).but(rows=table.rows, kind=table.kind))
         return
@@ -109,6 +123,8 @@ def store(trace: Trace, table: Value, key: Value, by_row: bool, key_name: str, v
     for name in written:
         old = columns.get(name)
         columns[name] = value.but() if replaces or old is None else blend([value, old])
+        if row_key is not None and not _is_everything(row_key):
+            columns[name].origins |= {name}  # the other rows keep their values
     table.columns = columns
 
 
@@ -146,17 +162,37 @@ def select_columns(trace: Trace, table: Value, key: Value) -> Value:
             return column(table, key.text).but(rows=cut(table.rows, [opaque(key.text)]))
         result = column(table, key.text)
     elif wanted is not None:
-        kept = {name: written for name, written in table.columns.items() if name in wanted}
+        kept = named_by(table, key)
         origins = frozenset(wanted).union(*(written.origins for written in kept.values()))
         result = table.but(columns=kept, reads=frozenset(wanted), origins=origins)
     else:
         token = key.ref.token if isinstance(key.ref, Span) else key.as_column
         reads = frozenset([(table.reads, token) if key.known or isinstance(key.ref, Span) else token])
         single = key.kind in ("name", "number") or key.known
-        kept = {} if single else {n: c for n, c in table.columns.items() if n not in key.without}
+        kept = {} if single else named_by(table, key)
         result = table.but(columns=kept, reads=reads, origins=reads, is_frame=table.is_frame and not single)
     result.choices |= learned(key)
     return result
+
+
+def named_by(table: Value, key: Value) -> dict[Hashable, Value]:
+    """The written columns that a key may name. A list that was read off a table lacks the columns added since."""
+    parts = [part for part in leaves(key) if part.items is None]
+    if not all(part.text or listings(part) for part in parts):
+        return {name: written for name, written in table.columns.items() if name not in key.without}
+    spelled = {part.text for part in parts}
+    listed = [listing.written for part in parts for listing in listings(part)]
+    return {
+        name: written
+        for name, written in table.columns.items()
+        if name in spelled or (name not in key.without and any(name in then | written.origins for then in listed))
+    }
+
+
+def name_test(name: Value, passes: Callable[[str], bool]) -> Value:
+    """A test of a column's name, such as its prefix, which tells the written columns that a filter leaves out."""
+    failing = (column for listing in listings(name) for column in listing.written if not passes(str(column)))
+    return Value(facts=name.facts, without=frozenset(failing))
 
 
 def _narrowed(trace: Trace, facts: frozenset[Fact], columns: Sequence[Hashable]) -> frozenset[Fact]:
@@ -204,7 +240,8 @@ def select_rows(trace: Trace, table: Value, key: Value) -> Value:
     result = table.but(rows=rows, facts=table.facts | only(index.facts, "resample"))
     if key.kind == "draw":
         result.facts |= {trace.fact("resample", "drawing rows at random", rows, by_class=class_cuts(rows))}
-    if key.kind == "number" or (isinstance(key.const, int) and table.kind != "unknown"):
+    is_one = key.kind == "number" or (isinstance(key.const, int) and table.kind != "unknown")
+    if is_one and table.kind != "summary":
         result.kind = "record"
     return result
 

@@ -19,10 +19,8 @@ def call_function(call: Call) -> Value:
     library = call.path.partition(".")[0]
     if name in containers.BUILTINS and library in ("builtins", "collections", "itertools", "tqdm"):
         return containers.BUILTINS[name](call)
-    if call.path in ("joblib.dump", "pickle.dump") and call.arg(1).text:
-        trace.files[call.arg(1).text] = call.arg(0).same()
-    if call.path in ("joblib.load", "pickle.load") and call.arg(0).text in trace.files:
-        return trace.files[call.arg(0).text].same()
+    if library in names.STORES and (stored := _stored(call)):
+        return stored
     if call.path == "builtins.open" and call.arg(0).text:
         return trace.new_data().but(const=call.arg(0).text)
     if name in names.SHOWS:
@@ -59,6 +57,20 @@ def call_function(call: Call) -> Value:
     return _array_function(call, library)
 
 
+def _stored(call: Call) -> Value | None:
+    """Note what is written to a file, and give it back when that file is loaded."""
+    files = call.trace.files
+    if call.name in ("dump", "safe_dump") and call.arg(1).text:
+        files[call.arg(1).text] = call.arg(0).same()
+    elif call.name == "save" and call.arg(0).text:
+        files[call.arg(0).text] = call.arg(1).same()
+    elif call.name.startswith("savez") and call.arg(0).text:
+        files[call.arg(0).text] = Value(items=list(call.kwargs.values()), keys=list(map(constant, call.kwargs)))
+    elif call.name in ("load", "safe_load") and call.arg(0).text in files:
+        return files[call.arg(0).text].same()
+    return None
+
+
 def _array_function(call: Call, library: str) -> Value:
     name, first = call.name, call.arg(0, "a", "x", "X", "data")
     if name in names.PICKERS and (best := reductions.best_of(call, first)):
@@ -67,7 +79,10 @@ def _array_function(call: Call, library: str) -> Value:
         return reductions.statistic(call, [value for value in call.values if not value.known])
     if name in vocabulary.STATISTICS:
         by_position = "ile" not in name and name not in ("histogram", "bincount")
-        return reductions.statistic(call, [first], call.get(1 if by_position else None, "axis", "dim"))
+        weights = call.get(1 if name == "bincount" else None, "weights")
+        return reductions.statistic(
+            call, [first, weights] if weights else [first], call.get(1 if by_position else None, "axis", "dim")
+        )
     if name in vocabulary.WHOLE_COLUMN_FUNCTIONS or (name == "cut" and isinstance(call.arg(1, "bins").const, int)):
         rewritten = reductions.rewrite_column(call, first)
         has_parameter = call.flag("retbins") or (name in ("boxcox", "yeojohnson") and len(call.values) == 1)
@@ -101,7 +116,7 @@ def unknown(call: Call, keeps_rows: bool = False) -> Value:
 def _converted(call: Call) -> Value:
     value = call.args[0]
     if isinstance(value.ref, models.Estimator):
-        return models.clone(value.ref)
+        return models.clone(call.trace, value.ref)
     if value.items is not None and value.partial and value.keys is None and call.name != "deepcopy":
         whole = unboxed(value)
         return whole.but(kind="names" if whole.kind == "name" else whole.kind)
@@ -128,12 +143,12 @@ def _random(call: Call) -> Value:
     name, first = call.name, call.arg(0)
     if name in ("default_rng", "RandomState", "Random", "Generator"):
         return Value(ref=External("numpy.random"))
-    if name in ("choice", "sample") and call.values:
+    if (name in ("choice", "sample") and call.values) or (name == "choices" and unboxed(first).rows):
         return sampling.choice(call)
     if name in names.RANDOM_INTEGERS and any(value.length_of for value in call.values):
         return call.trace.new_data("draw")
     if name == "permutation" and unboxed(first).rows:
-        return unboxed(first).but()
+        return sampling.shuffled(first)
     drawn = call.trace.new_data("table")
     return drawn.but(facts=learned(blend(call.values)), origins=drawn.origins | {sampling.NOISE})
 
@@ -185,7 +200,7 @@ def _complement(call: Call) -> Value:
 
 
 def _shuffle(call: Call) -> Value:
-    shuffled = [unboxed(value).but() for value in call.args]
+    shuffled = list(map(sampling.shuffled, call.args))
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
 
@@ -227,7 +242,7 @@ _FUNCTIONS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(["repeat", "tile"], lambda call: sampling.repeat(call, call.arg(0), call.arg(1, "repeats"))),
     **dict.fromkeys(["isin", "in1d"], lambda call: indexing.membership(unboxed(call.arg(0)), call.arg(1))),
     **dict.fromkeys(["loss", "cross_entropy", "nll_loss", "mse_loss", "binary_cross_entropy"], _loss),
-    **dict.fromkeys(["fmin", "gp_minimize"], lambda call: Value(facts=models.optimise(call))),
+    **dict.fromkeys(names.OPTIMISERS, lambda call: Value(facts=models.optimise(call))),
     **dict.fromkeys(["delayed", "partial"], lambda call: call.arg(0) if len(call.values) == 1 else Value()),
     "Parallel": lambda call: Value(ref=External("builtins.list")),
     "merge": lambda call: sampling.side_by_side([call.arg(0, "left"), call.arg(1, "right")]),

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from leakcheck.probe import vocabulary
 from leakcheck.static import indexing, names, sampling, scores
-from leakcheck.static.rows import common_cuts, meets
+from leakcheck.static.rows import common_cuts, meets, uncut
 from leakcheck.static.trace import Call, Trace
 from leakcheck.static.values import (
     NOTHING,
+    SHUFFLED,
     Fact,
     FactKind,
     Fit,
@@ -47,6 +48,9 @@ class Estimator:
     steps: list[Estimator] = field(default_factory=list)
     bound: tuple[Value, Value] | None = None
     terms: Value | None = None  # the columns that a formula names
+    routes: list[Value] | None = None  # the columns that it takes, if it drops the rest
+    keeps_learning: bool = False  # a second fit adds to the first
+    folds: int = 0  # the loops over folds that were open when it was made
     fit: Fit | None = None
     facts: frozenset[Fact] = NOTHING
     search: tuple[Value, Value] | None = None  # the best candidate's out-of-fold truth and predictions
@@ -74,11 +78,23 @@ def construct(call: Call) -> Value:
     made.choices = NOTHING.union(*(step.choices for step in inner))
     if call.name in names.COLUMN_ROUTERS:
         made.choices |= only(settings, "statistic", "selector")
-    if call.flag("prefit") and inner and inner[0].fit:
+        made.routes = _routes(call)
+    elif "pipeline" in call.name.lower() and inner:
+        made.routes = inner[0].routes
+    made.keeps_learning, made.folds = call.flag("warm_start") or call.name in names.NETWORKS, len(call.trace.folds)
+    if (call.flag("prefit") or call.name.endswith("Explainer")) and inner and inner[0].fit:
         made.facts = _importances(call.trace, inner[0].fit, call.name)
     if call.name in names.BOUND_MODELS:
         made.bound = call.arg(1, "exog"), call.arg(0, "endog")
     return Value(ref=made)
+
+
+def _routes(call: Call) -> list[Value] | None:
+    steps = sequence(call.args) if call.name.startswith("make") else call.arg(0, "transformers")
+    drops_rest = (call.get(None, "remainder") or constant("drop")).text == "drop"
+    if not drops_rest or steps.partial or not steps.items or call.name == "DataFrameMapper":
+        return None
+    return [step.items[-1] if step.items else Value() for step in steps.items]
 
 
 def from_formula(call: Call) -> Value:
@@ -143,12 +159,16 @@ def method(call: Call, receiver: Value, model: Estimator) -> Value:
         return sequence([predict(trace, receiver, model, features)], partial=True)
     if name in ("score", "evaluate"):
         return scores.score(trace, labels, predict(trace, receiver, model, features), f"{name}()")
+    if name in ("set_weights", "load_weights"):
+        model.keeps_learning = False
     if name == "set_params":
         model.tuning |= only(blend(call.values).facts, "tuning")
     if name == "optimize":
         model.tuning |= optimise(call)
     if name in ("get_support", "get_feature_names_out", *names.IMPORTANCES):
         return attribute(trace, receiver, model, name)
+    if name == "shap_values":
+        return Value(facts=model.facts)
     if name == "inverse_transform":
         return features.but()
     if name == "split" and call.args:
@@ -161,7 +181,7 @@ def method(call: Call, receiver: Value, model: Estimator) -> Value:
 def optimise(call: Call) -> frozenset[Fact]:
     """Optuna, Hyperopt and their like call an objective many times, and keep the best."""
     call.trace.loops += 1
-    returned = call.invoke(call.arg(0, "func", "fn"), [Value(ref=Estimator("trial"))])
+    returned = call.invoke(call.arg(0, "func", "fn", "fun"), [Value(ref=Estimator("trial"))])
     call.trace.loops -= 1
     return scores.pick(call.trace, only(flat(returned).facts, "score"), f"{call.name}()")
 
@@ -170,6 +190,8 @@ def fit(call: Call, receiver: Value, model: Estimator, features: Value, labels: 
     trace = call.trace
     _learn(trace, model, features, labels)
     model.fit = made = _fit(trace, receiver, model, features, labels)
+    if model.keeps_learning or call.name == "partial_fit":  # it still knows the rows of the earlier folds
+        made.features.rows = uncut(made.features.rows, NOTHING.union(*trace.folds[model.folds :]))
     if labels.rows and (not model.learns or model.steps):
         trace.fits.append(trace.place)
     if names.SEARCH.search(model.name):
@@ -195,10 +217,18 @@ def _watched(sets: Value) -> Value | None:
 
 def _fit(trace: Trace, receiver: Value, model: Estimator, features: Value, labels: Value) -> Fit:
     labels = flat(labels)
-    features = _as_features(trace, trace.with_rows(unboxed(features)), labels.reads)
+    features = _as_features(trace, _routed(model, trace.with_rows(unboxed(features))), labels.reads)
     features.choices |= model.choices
     tuning = model.tuning | only(receiver.facts, "tuning")
-    return Fit(model.name, trace.place, features, (labels.reads - features.reads) or labels.reads, tuning)
+    is_null = SHUFFLED in labels.origins - features.origins
+    return Fit(model.name, trace.place, features, (labels.reads - features.reads) or labels.reads, tuning, is_null)
+
+
+def _routed(model: Estimator, features: Value) -> Value:
+    """Without the written columns that a ColumnTransformer drops."""
+    if model.routes is None:
+        return features
+    return features.but(columns={n: c for keys in model.routes for n, c in indexing.named_by(features, keys).items()})
 
 
 def _as_features(trace: Trace, table: Value, label_columns: frozenset[object]) -> Value:
@@ -221,12 +251,16 @@ def _learn(trace: Trace, model: Estimator, features: Value, labels: Value) -> Va
     features = trace.with_rows(unboxed(features))
     for step in model.steps:
         _learn(trace, step, features, labels)
-    model.facts = frozenset(trace.fact(kind, name, features.rows) for kind, name in model.learns.items())
+    named = frozenset(column for column in features.origins if isinstance(column, str))
+    informing = named if model.name in names.JOINT_IMPUTERS else NOTHING
+    model.facts = frozenset(
+        trace.fact(kind, name, features.rows, origins=informing) for kind, name in model.learns.items()
+    )
     return features
 
 
 def _transform(model: Estimator, features: Value) -> Value:
-    features = unboxed(features)
+    features = _routed(model, unboxed(features))
     chosen = only(model.facts, "selector")
     return features.but(
         facts=features.facts | (model.facts - chosen), choices=features.choices | chosen | model.choices, is_frame=False
@@ -239,7 +273,7 @@ def predict(trace: Trace, receiver: Value, model: Estimator, features: Value) ->
         features = indexing.select_columns(trace, features, model.terms)
     if model.fit and not model.fit.labels:  # clusters and anomaly scores are features, not results
         return _transform(model, features)
-    features = _as_features(trace, features, model.fit.labels if model.fit else NOTHING)
+    features = _as_features(trace, _routed(model, features), model.fit.labels if model.fit else NOTHING)
     made = Prediction(model.fit, features, trace.loops, model, only(receiver.facts, "tuning"))
     if model.fit:
         trace.outputs[made] = trace.place
@@ -345,8 +379,8 @@ def train(call: Call) -> Value:
     return made
 
 
-def clone(model: Estimator) -> Value:
-    return Value(ref=replace(model))
+def clone(trace: Trace, model: Estimator) -> Value:
+    return Value(ref=replace(model, folds=len(trace.folds)))
 
 
 def permutation_importance(call: Call) -> Value:

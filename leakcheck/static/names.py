@@ -23,6 +23,8 @@ TRANSFORMER = re.compile(
     r"|LocallyLinearEmbedding|SpectralEmbedding|FeatureAgglomeration|LatentDirichletAllocation|CountEncoder"
     r"|CountFrequencyEncoder|GaussianMixture|DBSCAN|AgglomerativeClustering|Normalization|SoftImpute|KNN|MICE)$"
 )
+JOINT_IMPUTERS = _names("IterativeImputer KNNImputer MissForest MICE SoftImpute")  # each column informs the others
+NETWORKS = _names("Sequential Model")  # Keras goes on from its weights at each fit
 COLUMN_ROUTERS = _names("ColumnTransformer make_column_transformer DataFrameMapper")
 COMPOSITES = COLUMN_ROUTERS | _names("Pipeline make_pipeline FeatureUnion make_union")
 SEARCH = re.compile(r"SearchCV$")
@@ -44,6 +46,7 @@ ASSOCIATIONS = _names(
     chi2_contingency fisher_exact f_classif f_regression r_regression chi2 mutual_info_classif mutual_info_regression
     mutual_info_score mrmr_classif mrmr_regression iqr median_abs_deviation trim_mean svd eig eigh"""
 )
+OPTIMISERS = _names("fmin gp_minimize forest_minimize minimize minimize_scalar differential_evolution")
 CURVES = _names("roc_curve precision_recall_curve det_curve")
 EXTREMES = _names("max min amax amin nanmax nanmin")
 PICKERS = _names("argmax argmin idxmax idxmin nanargmax nanargmin")
@@ -56,6 +59,7 @@ RANDOM_INTEGERS = _names("randint integers randrange choices")
 COMPLEMENTS = _names("setdiff1d difference delete")
 SHOWS = _names("print display pprint info write log_metric log_metrics dump title set_title")
 WRITERS = _names("to_csv to_parquet to_pickle to_feather to_excel write_csv write_parquet")
+STORES = _names("joblib pickle dill json yaml numpy np")
 READER = re.compile(r"^(read|scan)_|^(loadtxt|genfromtxt|fetch_\w+|make_(classification|regression|blobs|moons))$")
 
 # Libraries whose other functions give back the rows that they were given.

@@ -28,7 +28,10 @@ def statistic(call: Call, inputs: Sequence[Value], axis: Value | None = None) ->
         origins = data.origins if len(inputs) > 1 or len(data.reads) == 1 else NOTHING
         if call.name == "corr" and len(inputs) == 1:
             origins = NOTHING
-        facts |= {trace.fact("statistic", f"{call.name}()", data.rows, origins=origins, by_class=by_class)}
+        fact = trace.fact("statistic", f"{call.name}()", data.rows, origins=origins, by_class=by_class)
+        if inputs[0].mask is not None and inputs[0].mask.key == "missing":  # a share of gaps, as in the audit
+            fact.origins, fact.needs_labels = NOTHING, True
+        facts |= {fact}
     if whole.columns:  # what shaped one column does not reach the others through their own statistics
         facts -= NOTHING.union(*(written.facts for written in whole.columns.values())) - whole.facts
     return Value(facts=facts)

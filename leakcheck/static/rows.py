@@ -48,6 +48,19 @@ def cut(rows: Rows, cuts: Iterable[Cut]) -> Rows:
     return tuple(part for part in parts if _is_possible(part)) or parts
 
 
+def uncut(rows: Rows, cuts: frozenset[Cut]) -> Rows:
+    return tuple(part._replace(cuts=part.cuts - cuts) for part in rows)
+
+
+def group_cut(keys: frozenset[Hashable]) -> Cut:
+    """One group of a grouped table, which stands for each of them."""
+    return Cut("class", keys, "group", classes=keys)
+
+
+def ungrouped(rows: Rows) -> Rows:
+    return uncut(rows, frozenset(c for part in rows for c in part.cuts if c == group_cut(c.classes)))
+
+
 def common_cuts(rows: Rows) -> frozenset[Cut]:
     return rows[0].cuts.intersection(*(part.cuts for part in rows[1:])) if rows else frozenset()
 
@@ -122,10 +135,16 @@ def _overlap(seen: Part, scored: Part) -> bool:
 def _independent(a: Cut, b: Cut) -> bool:
     kinds = {a.kind, b.kind}
     if kinds == {"position"}:
-        return _spans_overlap(a.key, b.key)
+        return _is_span(a) and _is_span(b) and _spans_overlap(a.key, b.key)
     if a.subject == b.subject or "opaque" in kinds:
         return False
     return "random" in kinds or "join" in kinds or kinds == {"class", "position"}
+
+
+def _is_span(position: Cut) -> bool:
+    """Once flipped, it holds the rows outside its bounds."""
+    bounds: Any = position.key
+    return position.side == (bounds[0] is not None)
 
 
 def _spans_overlap(first: Any, second: Any) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from leakcheck.static.rows import Rows, beside, class_cuts, common_cuts, cut, meets, opaque, random_cut, stacked
+from leakcheck.static.rows import Cut, Rows, beside, class_cuts, common_cuts, cut, meets, opaque, random_cut, stacked
 from leakcheck.static.trace import Call, Trace
-from leakcheck.static.values import NOTHING, Value, any_of, blend, flat, only, sequence, unboxed
+from leakcheck.static.values import NOTHING, SHUFFLED, Value, any_of, blend, flat, leaves, only, sequence, unboxed
 
 NOISE = object()  # the origin of random numbers
 
@@ -16,13 +16,15 @@ NOISE = object()  # the origin of random numbers
 @dataclass(eq=False)
 class Splitter:
     key: Hashable
+    rotates: bool  # the rows that one split trains on are held out by a later one
 
 
 def make_splitter(call: Call) -> Value:
     """Splitters with the same settings give the same folds, unless they shuffle without a seed."""
     seeded = call.get(None, "random_state") is not None or not call.flag("shuffle")
     settings = (call.name, *(value.token for value in call.values))
-    return Value(ref=Splitter(settings if seeded else object()))
+    rotates = call.arg(0, "n_splits").const != 1 and call.name != "TimeSeriesSplit"
+    return Value(ref=Splitter(settings if seeded else object(), rotates))
 
 
 def halves(trace: Trace, data: Value, key: Hashable) -> list[Value]:
@@ -50,7 +52,13 @@ def train_test_split(call: Call) -> Value:
 def folds(trace: Trace, splitter: Value, data: Value) -> Value:
     key = splitter.ref.key if isinstance(splitter.ref, Splitter) else splitter.token
     indices = [Value("table", half.rows) for half in halves(trace, data, key)]
-    return sequence([sequence(indices)], partial=True)
+    return sequence([sequence(indices)], partial=not isinstance(splitter.ref, Splitter) or splitter.ref.rotates)
+
+
+def fold_cuts(iterable: Value) -> frozenset[Cut]:
+    """The random cuts of which an iterable yields both sides, time after time."""
+    cuts = NOTHING.union(*(common_cuts(leaf.rows) for leaf in leaves(iterable))) if iterable.partial else NOTHING
+    return frozenset(c for c in cuts if c.kind == "random" and c.flipped() in cuts)
 
 
 def resampled(trace: Trace, what: str, tables: Sequence[Value], balances: bool = False) -> list[Value]:
@@ -73,14 +81,19 @@ def sample(call: Call, table: Value) -> Value:
     """DataFrame.sample: a shuffle, a split, or a resampling."""
     fraction = call.get(None, "frac", "fraction")
     if call.arg(None, "axis").const == 1 or (fraction and fraction.const == 1 and not call.flag("replace")):
-        return table.but()
+        return shuffled(table)
     return _draw(call, table, call.flag("replace"), sized=fraction is None)
 
 
+def shuffled(value: Value) -> Value:
+    value = unboxed(value)
+    return value.but(origins=value.origins | {SHUFFLED})
+
+
 def choice(call: Call) -> Value:
-    """numpy's choice, and the standard library's sample."""
+    """numpy's choice, and the standard library's sample and choices."""
     pool = unboxed(call.arg(0, "a", "population"))
-    replaces = call.name == "choice" and call.arg(2, "replace").const is not False
+    replaces = call.name != "sample" and call.arg(2, "replace").const is not False
     if pool.rows:
         return _draw(call, pool, replaces, sized=True)
     if pool.kind == "number" and replaces:

@@ -8,7 +8,19 @@ from dataclasses import replace
 from leakcheck.static import names
 from leakcheck.static.rows import class_cuts, common_cuts, cut, has_held_out_side, is_possible, stacked
 from leakcheck.static.trace import Call, Scoring, Trace
-from leakcheck.static.values import Fact, Prediction, Value, blend, flat, learned, leaves, only, sequence
+from leakcheck.static.values import (
+    NOTHING,
+    SHUFFLED,
+    Fact,
+    Prediction,
+    Value,
+    blend,
+    flat,
+    learned,
+    leaves,
+    only,
+    sequence,
+)
 
 
 def score(
@@ -24,13 +36,19 @@ def score(
             prediction = replace(prediction, tuning=prediction.tuning | tuning)
         scoring = Scoring(prediction, rows, trace.place, trace.tick(), truth.reads, claimed, by_search)
         trace.scorings.append(scoring)
+        if _is_disturbed(prediction, truth):
+            continue
         over_thresholds = prediction.over_thresholds or what in names.CURVES
-        facts.add(
-            trace.fact(
-                "score", what, rows, trained=scoring.trained, trials=trace.trials, over_thresholds=over_thresholds
-            )
-        )
+        fact = trace.fact("score", what, rows, trained=scoring.trained, trials=trace.trials)
+        fact.over_thresholds, fact.is_null = over_thresholds, bool(prediction.fit and prediction.fit.is_null)
+        facts.add(fact)
     return Value(facts=frozenset(facts))
+
+
+def _is_disturbed(prediction: Prediction, truth: Value) -> bool:
+    """Features that were shuffled against their labels measure an importance, and are no rival to the real score."""
+    intact = truth.origins | (prediction.fit.features.origins if prediction.fit else NOTHING)
+    return SHUFFLED in prediction.features.origins - intact
 
 
 def metric(call: Call) -> Value:
@@ -93,7 +111,8 @@ def summarise(trace: Trace, value: Value, statistic: str) -> frozenset[Fact]:
     scores = candidates(trace, value)
     for fact in scores:
         trace.summaries.setdefault(fact, set()).add(statistic)
-    rivals = [fact for fact in scores if fact.what != "roc_curve"]  # the curve's greatest height is a metric
+    # The curve's greatest height is a metric, and the greatest score on shuffled labels is a yardstick.
+    rivals = [fact for fact in scores if fact.what != "roc_curve" and not fact.is_null]
     picks = pick(trace, rivals, f"{statistic}()") if statistic in names.EXTREMES else frozenset()
     trace.extremes.update(dict.fromkeys(picks, scores))
     return picks

@@ -8,9 +8,9 @@ from dataclasses import replace
 from leakcheck.probe import vocabulary
 from leakcheck.static import groups, indexing, models, names, reductions, sampling
 from leakcheck.static.groups import Grouping
-from leakcheck.static.rows import Part, Rows, complement, cut
+from leakcheck.static.rows import Cut, Part, Rows, common_cuts, complement, cut
 from leakcheck.static.trace import Call, Trace
-from leakcheck.static.values import NOTHING, Value, blend, constant, flat, learned, only, sequence
+from leakcheck.static.values import NOTHING, Value, blend, constant, flat, learned, listed_from, only, sequence
 
 EXPRESSION: Rows = (Part("a Polars expression"),)
 
@@ -22,11 +22,11 @@ def attribute(trace: Trace, table: Value, name: str) -> Value:
     if name in names.SHAPES:
         return Value("names" if name == "dtypes" else "unknown")
     if name == "columns":
-        return Value("names", facts=table.choices if table.rows else learned(table))
+        return listed_from(table, "names", table.choices) if table.rows else Value("names", facts=learned(table))
     if name == "index":
         if table.rows and table.kind != "summary":
             rows = cut(table.rows, [table.mask] if table.mask else [])
-            return Value("table", rows, only(table.facts, "resample"))
+            return Value("table", rows, only(table.facts, "resample"), renumbered=table.renumbered)
         return Value("names", facts=learned(table))
     if name in names.CONVERSIONS or name in ("str", "dt", "cat", "frame", "loc", "iloc", "at", "iat"):
         return converted(table, name)
@@ -48,12 +48,17 @@ def method(call: Call, table: Value) -> Value:
     if name in ("append", "extend", "remove") and not table.rows and not flat(call.arg(0)).rows:
         table.facts |= learned(call.arg(0)) | trace.deciding(call.arg(0))  # a list of names
         table.without |= {call.arg(0).token} if name == "remove" else NOTHING
+        table.origins = table.origins if name == "remove" else NOTHING  # it may now name any column
         return table
+    if name == "reset_index" and call.flag("drop"):
+        return table.same(renumbered=True)
+    if name == "to_dict" and call.arg(0, "orient").text == "records":
+        return table.but(is_frame=False)
     if name in names.CONVERSIONS:
         return sampling.unreadable(table) if call.arg(None, "keep").const is False else converted(table, name)
     if name in vocabulary.STATISTICS:
         if name == "pivot_table":
-            return groups.method(call, table, Grouping(frozenset(indexing.column_names(call.arg(1, "index")) or [])))
+            return groups.pivot_table(call, table)
         others = [value for value in call.args if value.rows and name.startswith(("corr", "cov"))]
         by_position = name not in ("quantile", "agg", "corr", "corrwith")
         return reductions.statistic(call, [table, *others], call.get(0 if by_position else None, "axis", "dim"))
@@ -92,7 +97,12 @@ def _drop(call: Call, table: Value) -> Value:
     if by_column or not table.rows:
         return indexing.drop_columns(call.trace, table, key)
     taken = flat(key)
-    return table.but(rows=complement(table.rows, taken.rows, key), facts=table.facts | only(taken.facts, "resample"))
+    drawn = common_cuts(taken.rows) - common_cuts(table.rows)
+    if key.renumbered and drawn and all(c.kind == "random" for c in drawn):  # the first rows go, not those drawn
+        return table.but(rows=cut(table.rows, [Cut("position", "position", (key, None, None))]))
+    # Dropping a sample of one class undersamples it. Dropping a bootstrap draw leaves the out-of-bag rows.
+    thinning = only(taken.facts, "resample") if drawn else NOTHING
+    return table.but(rows=complement(table.rows, taken.rows, key), facts=table.facts | thinning)
 
 
 def _where(call: Call, table: Value) -> Value:

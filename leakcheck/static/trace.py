@@ -59,6 +59,7 @@ class Trace:
     control: frozenset[Fact] = NOTHING  # what the enclosing conditions depend on
     loops: int = 0
     row_loops: int = 0  # those of the loops that go over folds, groups or rows, and so try nothing out
+    folds: list[frozenset[Cut]] = field(default_factory=list)  # the cuts of each enclosing loop over folds
     branches: int = 0
     time: int = 0
     steps: int = 0

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from leakcheck.result import Place
 from leakcheck.static.rows import Cut, Rows, class_cuts, stacked
 
 UNKNOWN: Any = object()
 NOTHING: frozenset[Any] = frozenset()
+SHUFFLED = object()  # among the origins of values that were put in a random order
 MAX_ITEMS = 500
 MAX_TEXT = 1000
 
@@ -51,6 +52,7 @@ class Fact:
     time: int = 0
     trials: int = 0  # of a score: the number of loops around it that try things out
     over_thresholds: bool = False
+    is_null: bool = False  # of a score: the model was fitted on shuffled labels
 
 
 @dataclass(eq=False, slots=True)
@@ -60,6 +62,7 @@ class Fit:
     features: Value
     labels: frozenset[Hashable]
     tuning: frozenset[Fact]
+    is_null: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -92,6 +95,7 @@ class Value:
     without: frozenset[Hashable] = NOTHING  # the columns that a list of names leaves out
     mask: Cut | None = None
     length_of: Rows = ()
+    renumbered: bool = False  # its index was reset, and no longer names the rows of the table that it came from
     ref: object = None  # a function, class, module, estimator or the like
 
     def but(self, **changes: Any) -> Value:
@@ -130,8 +134,22 @@ class Value:
         return self.const if isinstance(self.const, str) else ""
 
 
-_IDENTITY = ("const", "items", "keys", "partial", "without", "mask", "length_of", "ref")
+_IDENTITY = ("const", "items", "keys", "partial", "without", "mask", "length_of", "renumbered", "ref")
 _LEADS = {"table": 3, "unknown": 2, "record": 1}
+
+
+class Listing(NamedTuple):
+    """Among the origins of names that were read off a table: the columns that had been written to it by then."""
+
+    written: frozenset[Hashable]
+
+
+def listed_from(table: Value, kind: Kind, facts: frozenset[Fact]) -> Value:
+    return Value(kind, facts=facts, origins=frozenset([Listing(frozenset(table.columns))]))
+
+
+def listings(name: Value) -> list[Listing]:
+    return [origin for origin in name.origins if isinstance(origin, Listing)]
 
 
 def constant(value: object) -> Value:

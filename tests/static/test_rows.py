@@ -42,5 +42,5 @@ SPANS = st.tuples(st.none() | st.integers(1, 9), st.none() | st.integers(1, 9), 
 @settings(max_examples=200)
 @given(SPANS, SPANS)
 def test_slices_meet_exactly_when_real_ones_share_a_row(first, second):
-    rows = [cut((Part("a"),), [Cut("position", "position", span)]) for span in (first, second)]
+    rows = [cut((Part("a"),), [Cut("position", "position", span, span[0] is not None)]) for span in (first, second)]
     assert meets(*rows) == bool(set(range(20)[slice(*first)]) & set(range(20)[slice(*second)]))
