@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, Literal
 
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from leakcheck.cohort.model import Action, Column, RowRule, TableRules
 from leakcheck.cohort.pandera_parts import load_pandera
 from leakcheck.cohort.rows import Rows
-from leakcheck.cohort.values import FEW_SPELLINGS, is_one_of, typed
+from leakcheck.cohort.values import FEW_SPELLINGS, is_one_of, typed, whole_match
 
 Test = Literal["type", "required", "range", "category", "pattern", "row", "unique", "cardinality", "partner"]
 
@@ -46,13 +47,15 @@ def column_checks(column: Column, is_key: bool) -> Iterator[Check]:
     if column.required or is_key:
         yield Check("required", (name,), f"{name} is given", "fail" if action == "set missing" else action)
     if column.low is not None or column.high is not None:
-        bounds = typed_values(column, (column.low, column.high), as_bounds=True)
-        yield Check("range", (name,), f"{name} is {_range_in_words(column)}", action, bounds)
+        low, high = typed_values(column, (column.low, column.high), as_bounds=True)
+        if column.type == "datetime" and column.high and ":" not in column.high:
+            high += timedelta(days=1, microseconds=-1)  # the last day is included
+        yield Check("range", (name,), f"{name} is {_range_in_words(column)}", action, (low, high))
     if column.categories:
         listed = ", ".join(column.categories) if len(column.categories) <= 6 else "the listed categories"
         yield Check("category", (name,), f"{name} is one of {listed}", action, typed_values(column, column.categories))
     if column.pattern:
-        yield Check("pattern", (name,), f"{name} matches {column.pattern}", action, (f"^(?:{column.pattern})$",))
+        yield Check("pattern", (name,), f"{name} matches {column.pattern}", action, (whole_match(column.pattern),))
 
 
 def _range_in_words(column: Column) -> str:
@@ -97,6 +100,7 @@ def run_with_pandera(frame: pl.DataFrame, checks: Sequence[Check]) -> list[Rows]
 
 def _as_pandera(check: Check) -> Any:
     pa = load_pandera()
+    column, holds = pl.col(check.columns[0]), check.holds
     match check.test, check.values:
         case "range", (low, None):
             return pa.Check.ge(low)
@@ -105,11 +109,11 @@ def _as_pandera(check: Check) -> Any:
         case "range", (low, high):
             return pa.Check.in_range(low, high)
         case "category", values if len(values) <= FEW_SPELLINGS and all(isinstance(v, str) for v in values):
-            is_listed = is_one_of(pl.col(check.columns[0]), values)
-            return pa.Check(lambda data: data.lazyframe.select(is_listed))
+            holds = is_one_of(column, values)
         case "category", values:
             return pa.Check.isin(list(values))
         case "pattern", (pattern,):
-            return pa.Check.str_matches(pattern)
-    holds = pl.col(check.columns[0]).is_not_null() if check.test == "required" else check.holds
+            holds = column.str.contains(pattern)  # Check.str_matches refuses what Python's re lacks, such as \p{L}
+        case "required", _:
+            holds = column.is_not_null()
     return pa.Check(lambda data: data.lazyframe.select(holds.alias("holds")))

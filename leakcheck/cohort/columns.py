@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -21,8 +22,8 @@ def read_column(cells: pl.Series, column: Column, notation: Notation) -> tuple[p
     values = parse_plain(cells, column.type, notation)
     is_other = values.is_null() & cells.is_not_null()
     if spelled := [*column.recode, *([] if column.is_numeric else column.missing)]:
-        is_other |= cells.is_in(spelled)
-    if codes := _codes(column, column.type):
+        is_other |= cells.is_in(spelled) | values.is_in(_typed(column.recode, column.type))
+    if codes := _typed(column.missing, column.type):
         values = blank_out(values, values.is_in(codes))
     if not is_other.any():
         return values, NO_ROWS
@@ -46,18 +47,21 @@ def _read_any(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.
             cells = blank_out(cells, cells.is_in(list(column.missing)))
     elif cells.dtype.is_float() and math.isnan(cells.sum()):
         cells = cells.fill_nan(None)
-    values = parse(cells, column.type, notation)
-    for old, new in column.recode.items():
-        values = values.set(cells.eq_missing(old), typed(new, column.type))
-    # The code -1 also stands for -1.0 and -1,00.
+    values = written = parse(cells, column.type, notation)
+    # A number that is recoded, or is a missing code, may be spelled in any way: -1 also stands for -1.0 and -1,00.
     kind = "number" if column.is_numeric else column.type
-    if kind not in ("text", "boolean") and (codes := _codes(column, kind)):
-        is_code = (values if kind == column.type else parse(cells, kind, notation)).is_in(codes)
+    if kind != column.type and (column.recode or column.missing):
+        written = parse(cells, kind, notation)
+    for old, new in column.recode.items():
+        is_old = written.is_in(_typed([old], kind)) if column.is_numeric else False
+        values = values.set((cells.eq_missing(old) | is_old).fill_null(False), typed(new, column.type))
+    if kind not in ("text", "boolean") and (codes := _typed(column.missing, kind)):
+        is_code = written.is_in(codes)
         values, cells = blank_out(values, is_code), blank_out(cells, is_code)
     if values.null_count() == cells.null_count():
         return values, NO_ROWS
     return values, rows_where(values.is_null() & cells.is_not_null())
 
 
-def _codes(column: Column, kind: Kind) -> list[object]:
-    return [value for code in column.missing if (value := typed(code, kind)) is not None]
+def _typed(spellings: Iterable[str], kind: Kind) -> list[object]:
+    return [value for spelling in spellings if (value := typed(spelling, kind)) is not None]

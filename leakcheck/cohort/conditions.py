@@ -43,9 +43,13 @@ def _extreme(highest: bool) -> Callable[[pl.Expr, pl.Expr], pl.Expr]:
     return lambda a, b: pl.concat_list(a, b).list.sort(descending=highest, nulls_last=False).list.first()
 
 
+def _month_and_day(moment: pl.Expr) -> pl.Expr:
+    return moment.dt.month().cast(pl.Int32) * 100 + moment.dt.day()
+
+
 def _years(start: pl.Expr, end: pl.Expr) -> pl.Expr:
     """Completed years, as ages are counted: dividing days would make some 17 on their 18th birthday."""
-    before_birthday = end.dt.strftime("%m%d") < start.dt.strftime("%m%d")
+    before_birthday = _month_and_day(end) < _month_and_day(start)
     return end.dt.year() - start.dt.year() - before_birthday.cast(pl.Int32)
 
 
@@ -93,7 +97,7 @@ class Scope:
 def read_formula(node: Node, scope: Scope) -> Formula:
     text = " ".join(node.text().splitlines())
     if len(text) > MOST_FORMULA_CHARACTERS:
-        raise node.error(f"a formula may have up to {MOST_FORMULA_CHARACTERS} characters.")
+        raise node.error(f"a formula may have up to {MOST_FORMULA_CHARACTERS:,} characters.")
     translator = _Translator(node, scope)
     try:
         tree = ast.parse(re.sub(r"""("[^"]*"|'[^']*')|`([^`]*)`|[^\W\d]\w*""", translator.hide_name, text), mode="eval")

@@ -35,7 +35,7 @@ class GroupMeanFiller(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  #
         ranges: dict[str, Range] = {}
         for name in columns:
             if name not in declared:
-                raise InputError(f"the pack has no column of numbers named {name!r}. {suggest(name, declared)}")
+                raise InputError(f"The pack has no column of numbers named {name!r}. {suggest(name, declared)}")
             low, high = declared[name].low, declared[name].high
             ranges[name] = (None if low is None else float(low), None if high is None else float(high))
         return cls(ranges, by)

@@ -32,6 +32,7 @@ RULES: dict[Test, str] = {
 }
 _SEVERITIES: dict[Action, Severity] = {"fail": "error", "warn": "warning", "set missing": "note", "exclude": "note"}
 _DONE: dict[Action, str] = {"fail": "", "warn": "", "set missing": " Set missing.", "exclude": " Excluded."}
+MOST_NAMES_COMPARED = 100_000
 UNEVEN_P = 0.01
 UNEVEN_RATIO = 1.25
 
@@ -48,11 +49,11 @@ def rows_in_words(count: int) -> str:
 def table_findings(scan: TableScan, chosen: Mask | None) -> Iterator[Finding]:
     file = scan.source.label
     spare = [name for name in scan.names if name not in scan.columns]
-    for name, column in scan.rules.columns.items():
-        if name not in scan.columns and not column.optional:
-            near = nearest(name, spare, cutoff=0.75)
-            hint = f" Is it {near!r}? Then list that under `aliases:`." if near else ""
-            yield finding("missing-column", f"{scan.source.name} has no column {name!r}.{hint}", file, column=name)
+    absent = [name for name, column in scan.rules.columns.items() if name not in scan.columns and not column.optional]
+    for i, name in enumerate(absent):
+        near = nearest(name, spare, cutoff=0.75) if (i + 1) * len(spare) <= MOST_NAMES_COMPARED else None
+        hint = f" Is it {near!r}? Then list that under `aliases:`." if near else ""
+        yield finding("missing-column", f"{scan.source.name} has no column {name!r}.{hint}", file, column=name)
     for check, rows in scan.failures.items():
         name = check.columns[0]
         if rows.count:

@@ -56,6 +56,7 @@ class Flow:
             if set(formula.columns) <= set(self.kinds):
                 self.derived[name], self.kinds[name] = formula, formula.kind
         self.outcome = pack.roles.outcome if pack.roles.outcome in self.kinds else None
+        self.event = pack.roles.event or "1"
         self.has_events = self.outcome is not None and (
             pack.roles.event is not None or self.kinds[self.outcome] in ("boolean", "integer", "number")
         )
@@ -126,10 +127,14 @@ class Flow:
         """Null where the outcome is unknown. With no declared event, it is 1 or true."""
         if self.outcome is None or not self.has_events:
             return pl.repeat(None, batch.height, dtype=pl.Boolean, eager=True)
-        outcome, event = batch[self.outcome], self.pack.roles.event
-        if event is None and outcome.dtype != pl.Boolean and not ((outcome == 0) | (outcome == 1)).all():
+        outcome = batch[self.outcome]
+        if (
+            self.pack.roles.event is None
+            and outcome.dtype != pl.Boolean
+            and not ((outcome == 0) | (outcome == 1)).all()
+        ):
             self.has_events = False
-        result: pl.Series = outcome == typed(event or "1", self.kinds[self.outcome])
+        result: pl.Series = outcome == typed(self.event, self.kinds[self.outcome])
         return result
 
     def _widen(self, narrow: pl.DataFrame) -> pl.DataFrame:

@@ -1,19 +1,20 @@
-"""Existing pandera schemas and Great Expectations suites as rules. Their own library runs them, all or nothing."""
+"""Running a pandera schema or a Great Expectations suite, in its own library, all or nothing."""
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import polars as pl
+
 from leakcheck.cohort.findings import finding, rows_in_words
+from leakcheck.cohort.foreign_rules import Schema
 from leakcheck.cohort.gx import import_gx, run_suite
 from leakcheck.cohort.locate import Data
-from leakcheck.cohort.nodes import Node, read_nodes
-from leakcheck.cohort.packs import find_pack
 from leakcheck.cohort.tables import frame_source, open_table
 from leakcheck.cohort.values import infer, tidy
 from leakcheck.errors import InputError
@@ -21,70 +22,6 @@ from leakcheck.result import Cohort, CohortStep, Result, Section, Severity, Tabl
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# pandera passes over a word that it does not know, and with it a rule that the author meant.
-_SCHEMA_WORDS = [
-    "schema_type",
-    "version",
-    "columns",
-    "checks",
-    "index",
-    "dtype",
-    "coerce",
-    "strict",
-    "name",
-    "ordered",
-    "unique",
-    "report_duplicates",
-    "unique_column_names",
-    "add_missing_columns",
-    "title",
-    "description",
-    "metadata",
-    "drop_invalid_rows",
-    "multiindex",
-    "api",
-    "dataframe_library",
-]
-_COLUMN_WORDS = [
-    "title",
-    "description",
-    "dtype",
-    "checks",
-    "name",
-    "nullable",
-    "unique",
-    "coerce",
-    "required",
-    "regex",
-    "default",
-    "report_duplicates",
-    "drop_invalid_rows",
-]
-_PANDERA_CHECKS = [
-    "equal_to",
-    "not_equal_to",
-    "greater_than",
-    "greater_than_or_equal_to",
-    "less_than",
-    "less_than_or_equal_to",
-    "in_range",
-    "isin",
-    "notin",
-    "str_matches",
-    "str_contains",
-    "str_startswith",
-    "str_endswith",
-    "str_length",
-    "unique_values_eq",
-]
-
-
-@dataclass
-class Schema:
-    library: str
-    rules: Any
-    path: Path | None = None
 
 
 @dataclass
@@ -96,74 +33,13 @@ class _Failure:
     is_warning: bool = False
 
 
-def find(rules: object) -> Schema | None:
-    """The schema or suite that `rules` is or names; None for a rule pack."""
-    if not isinstance(rules, str | Path):
-        lineage = rules.__mro__ if isinstance(rules, type) else type(rules).__mro__
-        libraries = {parent.__module__.partition(".")[0] for parent in lineage}
-        if "pandera" in libraries:
-            return Schema("pandera", rules.to_schema() if hasattr(rules, "to_schema") else rules)
-        return Schema("great-expectations", rules) if "great_expectations" in libraries else None
-    path = find_pack(rules)
-    if path.suffix.lower() == ".py":
-        raise InputError(
-            f"{path.name} is a program, and rules never run code. Save the schema with its to_yaml(), or pass the "
-            "object to leakcheck.validate()."
-        )
-    root = read_nodes(path)
-    if "schema_type" in root.entries():
-        return Schema("pandera", _read_pandera(root, path), path)
-    return Schema("great-expectations", _read_suite(root, path), path) if "expectations" in root.entries() else None
-
-
-def _read_pandera(root: Node, path: Path) -> Any:
-    import yaml
-    from pandera.io.pandas_io import deserialize_schema
-
-    fields = root.fields(_SCHEMA_WORDS)
-    fields["schema_type"].word(["dataframe"], "schema type")
-    parts = [*fields["columns"].entries().values()] if "columns" in fields else []
-    for part in parts + (fields["index"].items() if "index" in fields else []):
-        part.fields(_COLUMN_WORDS + _PANDERA_CHECKS)
-    for part in [root, *parts]:
-        if (checks := part.entries().get("checks")) and isinstance(checks.value, dict):
-            checks.fields(_PANDERA_CHECKS)
-    try:
-        stored = (json.loads if path.suffix.lower() == ".json" else yaml.safe_load)(path.read_bytes())
-        return deserialize_schema(stored)  # type: ignore[no-untyped-call]
-    except Exception as error:  # pandera raises whatever its constructors do
-        raise InputError(f"pandera cannot read {path.name}: {error}") from error
-
-
-def _read_suite(root: Node, path: Path) -> Any:
-    gx, _ = import_gx()
-    from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
-
-    try:
-        stored = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path.name} is not JSON, as a Great Expectations suite must be: {error}") from error
-    expectations = []
-    for node, entry in zip(root.entries()["expectations"].items(), stored["expectations"] or [], strict=False):
-        kwargs = node.entries().get("kwargs", node).entries()
-        if (parser := kwargs.get("condition_parser")) and parser.value in ("pandas", "spark"):
-            raise parser.error("a row condition in pandas or Spark syntax is code, and rules never run code.")
-        try:
-            settings = {key: entry[key] for key in ("kwargs", "meta", "severity") if key in entry}
-            expectation = ExpectationConfiguration(entry.get("type") or entry["expectation_type"], **settings)
-            expectations.append(expectation.to_domain_obj())
-        except Exception as error:  # GX raises whatever its models do
-            raise node.error(f"Great Expectations cannot run this expectation: {error}") from error
-    return gx.ExpectationSuite(path.stem, expectations=expectations, suite_parameters=stored.get("suite_parameters"))
-
-
-def check(schema: Schema, data: Data, result: Result, show_rows: int) -> list[Path]:
+def check_with_schema(schema: Schema, data: Data, result: Result, show_rows: int) -> list[Path]:
     """Fill in `result`, and give the files that were read."""
     if isinstance(data, Mapping):
-        raise InputError("a pandera schema or GX suite checks one table. Give one frame.")
+        raise InputError("A pandera schema or GX suite checks one table. Give one frame.")
     is_pandera = schema.library == "pandera"
     if not hasattr(schema.rules, "columns" if is_pandera else "expectations"):
-        raise InputError(f"rules must be a DataFrameSchema or an ExpectationSuite, not {type(schema.rules).__name__}.")
+        raise InputError(f"Rules must be a DataFrameSchema or an ExpectationSuite, not {type(schema.rules).__name__}.")
     path = Path(data) if isinstance(data, str | Path) else None
     frame = _frame(schema, data)
     failures = list(_run_pandera(schema.rules, frame) if is_pandera else _run_gx(schema.rules, frame))
@@ -188,7 +64,6 @@ def check(schema: Schema, data: Data, result: Result, show_rows: int) -> list[Pa
 
 def _frame(schema: Schema, data: Any) -> pd.DataFrame:
     import pandas as pd
-    import polars as pl
 
     if isinstance(data, pd.DataFrame):
         return data.copy()
@@ -206,14 +81,13 @@ def _frame(schema: Schema, data: Any) -> pd.DataFrame:
 
 
 def _run_pandera(schema: Any, frame: pd.DataFrame) -> Iterator[_Failure]:
-    import polars as pl
     from pandera.config import ValidationDepth, config_context
     from pandera.errors import SchemaErrors, SchemaWarning
 
     if not schema.columns and not schema.checks:
-        raise InputError("the pandera schema has no columns and no checks, so it could never fail.")
+        raise InputError("The pandera schema has no columns and no checks, so it could never fail.")
     if any(part.drop_invalid_rows for part in [schema, *schema.columns.values()]):
-        raise InputError("the pandera schema has drop_invalid_rows, which hides failures. Turn it off.")
+        raise InputError("The pandera schema has drop_invalid_rows, which hides failures. Turn it off.")
     is_polars = any("polars" in parent.__module__ for parent in type(schema).__mro__)
     errors = []
     with (
@@ -242,8 +116,6 @@ def _run_pandera(schema: Any, frame: pd.DataFrame) -> Iterator[_Failure]:
 
 
 def _failing_rows(failure: Any, frame: pd.DataFrame) -> set[int] | None:
-    import numpy as np
-
     output = failure.check_output
     output = output.collect() if hasattr(output, "collect") else output
     if getattr(output, "shape", ())[:1] == (len(frame),):
@@ -256,7 +128,7 @@ def _failing_rows(failure: Any, frame: pd.DataFrame) -> set[int] | None:
 
 def _run_gx(suite: Any, frame: pd.DataFrame) -> Iterator[_Failure]:
     if not suite.expectations:
-        raise InputError("the Great Expectations suite is empty, so it could never fail.")
+        raise InputError("The Great Expectations suite is empty, so it could never fail.")
     for outcome in run_suite(import_gx()[1], suite, frame.reset_index(drop=True)):
         if not outcome.success:
             config = outcome.expectation_config

@@ -30,7 +30,7 @@ def import_gx() -> tuple[Any, Any]:
         import great_expectations as gx
         from great_expectations.data_context.types import base
     except ImportError as error:
-        raise InputError('this needs Great Expectations: pip install "leakcheck-audit[gx]"') from error
+        raise InputError('Great Expectations is not installed. Run: pip install "leakcheck-audit[gx]".') from error
     config = base.DataContextConfig(
         store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         analytics_enabled=False,

@@ -39,6 +39,7 @@ _COMMON_CODES = (*MISSING_CODES, 0)
 _SPELLINGS = (
     (r"^(\?|\.|-+|(?i:none|unknown|missing|na))$", "placeholders such as ? or unknown; list them under `missing:`"),
     (r"^[<>≤≥]", "limits that begin with < or >; give each a number under `recode:`"),
+    (r"^(?i:true|false|yes|no)$", "truth values; use `type: boolean`"),
     (r"^#[A-Z/0]+[!?]$", "spreadsheet errors"),
     (r"^(\(\d[\d.,]*\)|\d[\d.,]*-)$", "negative numbers in brackets or with a trailing minus; put the minus first"),
     (r"^-?[\d.]*\d,\d[\d,.]*$", "numbers with a comma; declare `decimal: comma` or `decimal: point`"),
@@ -76,12 +77,12 @@ def _causes(column: Column, check: Check, values: pl.Series) -> Iterator[tuple[i
         if column.type == "integer":
             yield int(values.str.contains(r"^-?\d*\.\d+$").sum()), "of them: fractions; use `type: number`"
     elif check.test == "type" and column.type != "boolean":
-        advice = 'give the column a `format:`, such as "%d/%m/%Y %H:%M"'
+        advice = 'not year-month-day; give the column a `format:`, such as "%d/%m/%Y %H:%M"'
+        is_iso = values.str.contains(r"^\d{4}-\d\d-\d\d")
+        is_other = values.str.contains(r"^\w{1,4}[-/. ]\w{1,9}[-/., ]+\d") & ~is_iso
         yield int(values.str.contains(r"^\d+(\.\d+)?$").sum()), "of them: plain numbers, as spreadsheets store dates"
-        yield (
-            int(values.str.contains(r"^\w{1,4}[-/. ]\w{1,9}[-/., ]+\d").sum()),
-            f"of them: not year-month-day; {advice}",
-        )
+        yield int(is_iso.sum()), "of them: a day or time that does not exist, or text after it"
+        yield int(is_other.sum()), f"of them: {f'not in the format {column.format}' if column.format else advice}"
     elif check.test == "category" and column.type == "text":
         keys = {name_key(category).strip(".") for category in column.categories}
         near = sum(count for value, count in Counter(values).items() if name_key(value).strip(".") in keys)

@@ -107,13 +107,13 @@ def _is_second_header(names: Sequence[str], row: Sequence[str], below: Rows) -> 
     return words > 1 or not all(names[1:]) or sum(bool(cell.strip()) for cell in row) == 1 < len(row)
 
 
-def _numbers_in(rows: Rows, field: int, share: float) -> list[str]:
-    """The forms of a field's numbers, with 1 for each digit but 0, if they make up `share` of its values."""
+def _numbers_in(rows: Rows, field: int, share: float) -> dict[str, int]:
+    """A field's numbers, counted by their form (70.5 is 10.1), if they make up `share` of its values."""
     cells = "\0".join([row[field] for row in rows if field < len(row)])
     forms = Counter(map(str.strip, cells.translate(_ONE_DIGIT).split("\0")))
-    values = [form for form in forms if form not in _NO_VALUES]
-    numbers = list(filter(NUMBER_LIKE.fullmatch, values))
-    return numbers if sum(forms[n] for n in numbers) >= share * sum(forms[v] for v in values) else []
+    values = {form: count for form, count in forms.items() if form not in _NO_VALUES}
+    numbers = {form: count for form, count in values.items() if NUMBER_LIKE.fullmatch(form)}
+    return numbers if sum(numbers.values()) >= share * sum(values.values()) else {}
 
 
 def respell(names: list[str], expected: Collection[str]) -> list[str]:
@@ -129,15 +129,15 @@ def find_decimal_mark(rows: Rows, names: Sequence[str], file: str, separator: st
     for field, name in enumerate(names):
         numbers = _numbers_in(seen, field, share=0.5)
         has_small_integers = any(len(cell) < 4 and cell.isdigit() for cell in numbers)
-        for cell in numbers:
+        for cell, count in numbers.items():
             marks = [mark for mark in cell if mark in ".,"]
             if _EITHER_MARK.fullmatch(cell):
                 if marks == [","] or (separator == ";" and has_small_integers):
                     doubtful = name
             elif marks and marks.count(marks[-1]) == 1:
-                votes[marks[-1]] += 1
+                votes[marks[-1]] += count
             elif re.fullmatch(r"-?\d{1,3}([.,]\d{3})+", cell):
-                votes["," if marks[0] == "." else "."] += 1
+                votes["," if marks[0] == "." else "."] += count
     if votes:
         return "comma" if votes[","] > votes["."] else "point"
     if doubtful is not None:

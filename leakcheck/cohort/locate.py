@@ -66,7 +66,7 @@ def locate(data: Data, pack: Pack) -> dict[str, Source]:
         named = [table for table in pack.tables.values() if is_named(table, Path(data).name)]
         sources = _best_fit((table, open_as(table, Path(data))) for table in named or pack.tables.values())
     if not sources:
-        raise InputError(f"none of the tables of {pack.name} was given or found: {', '.join(pack.tables)}.")
+        raise InputError(f"None of the tables of {pack.name} was given or found: {', '.join(pack.tables)}.")
     for name, source in sources.items():
         if not set(spellings(pack.tables[name])) & set(source.columns):
             listed = ", ".join(list(pack.tables[name].columns)[:8])
@@ -94,7 +94,7 @@ def _in_folder(folder: Path, pack: Pack) -> dict[str, Source]:
         if len(best) > 1:
             listed = ", ".join(str(path.relative_to(folder)) for path in best[:5])
             raise InputError(
-                f"several files in {folder} could be the table {table.name!r}: {listed}. "
+                f"Several files in {folder} could be the table {table.name!r}: {listed}. "
                 "Give the one file, or name it with `file:` in the pack."
             )
         if best:

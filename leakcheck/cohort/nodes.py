@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import yaml
 
@@ -46,7 +46,7 @@ class Node:
 
     def text(self) -> str:
         if not isinstance(self.value, str):
-            raise self.error("expected a single value. Put text that holds [, { or a colon in quotes.")
+            raise self.error("expected a single value. Put text that holds [, {, ? or a colon in quotes.")
         return self.value
 
     def items(self) -> list[Node]:
@@ -73,19 +73,16 @@ class Node:
         return entries
 
     def word(self, valid: Collection[Word], what: str) -> Word:
-        for choice in valid:
-            if choice == self.text():
-                return choice
+        if self.text() in valid:
+            return cast("Word", self.text())
         raise self.error(f"unknown {what} {self.text()!r}. {suggest(self.text(), valid)}")
 
     def words(self, valid: Collection[str], what: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item.word(valid, what) for item in self.items()))
 
     def flag(self) -> bool:
-        return replace(self, value=self.text().lower()).word(("yes", "no", "true", "false"), "answer") in (
-            "yes",
-            "true",
-        )
+        answer = replace(self, value=self.text().lower()).word(("yes", "no", "true", "false"), "answer")
+        return answer in ("yes", "true")
 
     def number(self) -> float:
         text = self.text()
@@ -124,12 +121,14 @@ def read_nodes(path: Path) -> Node:
             raise Node("", path.name, line).error(_TOO_DEEP) from error
         raise InputError(
             f"{path.name}, line {line}: this is not valid YAML: {error.problem}. Indent with spaces, and put text "
-            "that holds a colon or begins with a sign in quotes."
+            "that holds a colon or begins with a sign, such as ? or >, in quotes."
         ) from error
     except yaml.YAMLError as error:
         raise InputError(f"{path.name} is not plain UTF-8 text. Save it as UTF-8.") from error
-    if len(documents) != 1:
-        raise InputError(f"{path.name} must hold one YAML document, but holds {len(documents)}.")
+    if not documents:
+        raise InputError(f"{path.name} is empty. `leakcheck profile` drafts a pack from a table.")
+    if len(documents) > 1:
+        raise InputError(f"{path.name} holds {len(documents)} YAML documents. Remove the lines of --- between them.")
     return documents[0]
 
 

@@ -78,9 +78,9 @@ class CohortFile:
 @contextmanager
 def cohort_file(path: Path) -> Iterator[CohortFile]:
     if path.suffix.lower() not in (*_SEPARATORS, ".parquet"):
-        raise InputError(f"cannot write {path}: the cohort's file must end in .csv, .tsv or .parquet.")
+        raise InputError(f"Cannot write {path}: the cohort's file must end in .csv, .tsv or .parquet.")
     try:
         with TemporaryDirectory(prefix=".leakcheck-", dir=path.resolve().parent) as folder, ExitStack() as stack:
             yield CohortFile(path, Path(folder, "cohort"), stack)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

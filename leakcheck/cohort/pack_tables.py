@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,7 +15,7 @@ from leakcheck.cohort.conditions import Scope, read_condition
 from leakcheck.cohort.model import Action, Cardinality, Column, Join, Observed, RowRule, TableRules
 from leakcheck.cohort.nodes import Node
 from leakcheck.cohort.tables import FileOptions
-from leakcheck.cohort.values import DecimalMark, Kind, Notation, parse, typed
+from leakcheck.cohort.values import DecimalMark, Kind, Notation, parse, typed, whole_match
 
 Readers = Mapping[str, Callable[[Node], Any]]
 
@@ -27,7 +28,8 @@ def _action(node: Node) -> Any:
 
 def _pattern(node: Node) -> str:
     try:
-        pl.Series([""]).str.contains(node.text())
+        for pattern in (node.text(), whole_match(node.text())):
+            pl.Series([""]).str.contains(pattern)
     except pl.exceptions.PolarsError as error:
         raise node.error(f"{node.text()!r} is not a regular expression (look-around is not supported).") from error
     return node.text()
@@ -104,8 +106,9 @@ def read_table_rules(name: str, node: Node, earlier: Mapping[str, TableRules]) -
     if PurePosixPath(file).name != file or "\\" in file or file in ("", ".."):
         raise fields.get("file", node).error(f"{file!r} must be a file's name, with no folder.")
     checks: dict[str, RowRule] = {}
+    scope = scope_of(columns)
     for item in fields["checks"].items() if "checks" in fields else ():
-        check = _read_check(item, columns)
+        check = _read_check(item, scope)
         if checks.setdefault(check.name, check) is not check:
             raise item.error(f"there is already a check named {check.name!r}.")
     return TableRules(
@@ -129,9 +132,11 @@ def _read_column(name: str, node: Node, table_codes: tuple[str, ...]) -> Column:
         if len(fields["range"].items()) != 2 or bounds:
             raise fields["range"].error("write `range: [lowest, highest]`, or `min:` and `max:`.")
         bounds = dict(zip(("low", "high"), fields["range"].items(), strict=True))
-    settings: dict[str, Any] = {"type": "number" if bounds else "text", "missing": table_codes}
-    settings |= _read(fields, _COLUMN) | {end: bound.text() for end, bound in bounds.items()}
-    column = Column(name, **settings)
+    settings = _read(fields, _COLUMN) | {end: bound.text() for end, bound in bounds.items()}
+    is_numbered = all(re.fullmatch(r"0|-?[1-9]\d{0,8}", category) for category in settings.get("categories", [""]))
+    usual = "number" if bounds else "integer" if is_numbered and "pattern" not in fields else "text"
+    defaults: dict[str, Any] = {"type": usual, "missing": table_codes}
+    column = Column(name, **defaults | settings)
     if bounds and column.type in ("text", "boolean"):
         raise node.error(f"{name} is of type {column.type}, which has no range.")
     if column.pattern and column.type != "text":
@@ -160,12 +165,12 @@ def typed_value(node: Node, kind: Kind) -> Any:
     return value
 
 
-def _read_check(node: Node, columns: Mapping[str, Column]) -> RowRule:
+def _read_check(node: Node, scope: Scope) -> RowRule:
     if isinstance(node.value, str):
         node = replace(node, value={"rule": node})
     fields = node.fields(("name", "rule", "when", "artefact"), required=["rule"])
-    rule = read_condition(fields["rule"], scope_of(columns))
-    when = read_condition(fields["when"], scope_of(columns)) if "when" in fields else None
+    rule = read_condition(fields["rule"], scope)
+    when = read_condition(fields["when"], scope) if "when" in fields else None
     name = fields["name"].text() if "name" in fields else rule.text + (f" when {when.text}" if when else "")
     return RowRule(name, rule, when, **_read(fields, {"artefact": _action}))
 

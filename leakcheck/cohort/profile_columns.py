@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,13 @@ MOST_NUMERIC_LEVELS = 12
 LONGEST_CATEGORY = 120
 LONGEST_SHAPE = 40
 QUANTILES = 11
+LARGEST_DESCRIBED = 1e290  # beyond it, widening and rounding overflow
+_NEAREST_WHOLE: dict[str, Callable[[float], int]] = {
+    ">": lambda bound: math.floor(bound) + 1,
+    ">=": math.ceil,
+    "<": lambda bound: math.ceil(bound) - 1,
+    "<=": math.floor,
+}
 _CLOCKS = ("", " %H:%M", " %H:%M:%S")
 _DATE_FORMATS = [day + clock for day in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y") for clock in _CLOCKS]
 
@@ -119,10 +127,8 @@ class ColumnProfiler:
         common = [spelling for spelling in self._common(others) if len(spelling) <= 20]
         for spelling in common:
             if limit := re.fullmatch(r"([<>]=?)\s*(\d+(\.\d+)?)", spelling):
-                step = {">": 1, "<": -1}.get(limit[1], 0) if is_whole else 0
-                self.entry.setdefault("recode", {})[spelling] = (
-                    int(float(limit[2])) + step if is_whole else float(limit[2])
-                )
+                bound = float(limit[2])
+                self.entry.setdefault("recode", {})[spelling] = _NEAREST_WHOLE[limit[1]](bound) if is_whole else bound
             else:
                 self.entry.setdefault("missing", []).append(spelling)
         self._add_shares(others.filter(others.is_in(common)))
@@ -140,7 +146,7 @@ class ColumnProfiler:
         self._add_shares(numbers.filter(numbers.is_in(common.to_list())))
         if len(common) == len(levels) > 1 and self.entry["type"] == "integer" and "recode" not in self.entry:
             self.entry["categories"] = [int(level) for level in levels]
-        elif core := self._core(numbers):
+        elif (core := self._core(numbers)) and max(map(abs, core)) < LARGEST_DESCRIBED:
             self._range(numbers, *core)
             if not len(common):
                 inner = numbers.drop_nulls().clip(*core).to_numpy()

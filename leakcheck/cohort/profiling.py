@@ -10,6 +10,7 @@ import polars as pl
 import yaml
 
 from leakcheck.cohort.layout import NoHeaderError
+from leakcheck.cohort.limits import MOST_PACK_BYTES
 from leakcheck.cohort.locate import Data, input_files
 from leakcheck.cohort.model import PACK_VERSION
 from leakcheck.cohort.nodes import suggest
@@ -55,13 +56,13 @@ def profile(
     everywhere = list(dict.fromkeys(name for table in tables.values() for name in table.cells.columns))
     for name in [*filter(None, roles.values()), *known_after]:
         if name not in everywhere:
-            raise InputError(f"there is no column {name!r}. {suggest(name, everywhere)}")
+            raise InputError(f"There is no column {name!r}. {suggest(name, everywhere)}")
     drafts = arrange({name: _draft(name, table, patient, outcome) for name, table in tables.items()}, outcome)
     in_cohort = _cohort_columns(drafts)
     for role, column in roles.items():
         if column and column not in in_cohort:
             raise InputError(
-                f"the {role} {column!r} is neither in {drafts[0].name} nor in a table that joins it by a key."
+                f"The {role} {column!r} is neither in {drafts[0].name} nor in a table that joins it by a key."
             )
     ids = [name for draft in drafts for name in draft.ids if name in in_cohort]
     roles["patient"] = patient = patient or next(filter(looks_like_patient, ids), None)
@@ -76,12 +77,16 @@ def profile(
         declared["known_after"] = list(known_after)
     pack = {"version": PACK_VERSION, **({"roles": declared} if declared else {}), "tables": entries}
     text = yaml.safe_dump(pack, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+    if len(text.encode()) > MOST_PACK_BYTES - len(_HEADING):
+        raise InputError(f"The draft would be over {MOST_PACK_BYTES >> 20} MB, a pack's limit. Profile fewer columns.")
     return _HEADING + text
 
 
 def _read(data: Data, expected: list[str]) -> dict[str, _Read]:
     if not isinstance(data, str | Path):
         frames = data if isinstance(data, Mapping) else {"table": data}
+        if not frames:
+            raise InputError("No table was given. Give a path, a data frame, or frames by name.")
         sources = {name: frame_source(frame, name, expected) for name, frame in frames.items()}
         return {table_name(Path(name)) or name: _Read(source, source.whole()) for name, source in sources.items()}
     # In a folder, a .txt file is a licence or a readme more often than a table.

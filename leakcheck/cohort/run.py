@@ -47,7 +47,6 @@ def run_pack(pack: Pack, scans: Scans, result: Result, sink: Sink | None = None)
             sink(presentable(cohort, flow))
     report_checks(scans, result, flow)
     result.findings += findings.flow_findings(flow)
-    result.checked += ["empty-cohort", *["uneven-exclusion"] * flow.has_events] * (len(flow.stages) > 1)
     result.cohort = Cohort(findings.flow_steps(flow))
     result.sections += summary.sections()
     if flow.stopped and result.verdict == "fail":
@@ -56,8 +55,14 @@ def run_pack(pack: Pack, scans: Scans, result: Result, sink: Sink | None = None)
         result.incomplete.append(flow.stopped)
     else:
         result.notes.append(_size(flow, summary.count_patients()))
-    if not flow.has_events and len(flow.stages) > 1:
-        result.unchecked["uneven-exclusion"] = "it needs an `outcome:` role of 0 and 1, or with an `event:`"
+    if len(flow.stages) > 1:
+        result.checked.append("empty-cohort")
+        if not flow.has_events:
+            result.unchecked["uneven-exclusion"] = "it needs an `outcome:` role of 0 and 1, or with an `event:`"
+        elif not flow.stages[0].events:
+            result.unchecked["uneven-exclusion"] = f"no row has {flow.event!r} as its {flow.outcome}; check `event:`"
+        else:
+            result.checked.append("uneven-exclusion")
     for stage in flow.stages:
         if stage.undecided:
             fate = "kept" if stage.keeps_undecided else "removed"

@@ -22,7 +22,7 @@ EXAMPLES = 500  # failing values kept for each check, to explain the failure
 
 
 def exclusion_flag(table: str, check: Check) -> str:
-    return f"leakcheck:exclude:{table}:{check.demand}"
+    return f"leakcheck:exclude:{table}:{check.test}:{check.demand}"
 
 
 class TableScan:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import typed_values
 from leakcheck.cohort.model import Column, Observed
-from leakcheck.cohort.values import DATETIME
+from leakcheck.cohort.values import DATETIME, whole_match
 from leakcheck.errors import InputError
 
 Cells = NDArray[np.object_]  # text, or None for an empty cell
@@ -52,10 +52,10 @@ def _shape_for(column: Column) -> str:
     prefixes = ["", *re.findall(r"^[A-Za-z_-]+", column.pattern), "@", "@@", "@@@"]
     for shape in (prefix + "#" * digits for digits in range(12, -1, -1) for prefix in prefixes):
         ends = pl.Series([_spell(shape, 0), _spell(shape, _capacity(shape) - 1)])
-        if ends.str.contains(f"^(?:{column.pattern})$").all():
+        if ends.str.contains(whole_match(column.pattern)).all():
             return shape
     raise InputError(
-        f"cannot generate values of {column.name} that match its pattern. Give it `observed: {{shape: ...}}`, "
+        f"Cannot generate values of {column.name} that match its pattern. Give it `observed: {{shape: ...}}`, "
         "with # for a digit and @ for a letter."
     )
 

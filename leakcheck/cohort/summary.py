@@ -74,7 +74,7 @@ class Summary:
     def _characteristics(self) -> Section:
         groups = {"All": self.sample}
         if self.flow.has_events:
-            outcome, event = self.flow.outcome, self.flow.pack.roles.event or "1"
+            outcome, event = self.flow.outcome, self.flow.event
             groups[f"{outcome} not {event}"] = self.sample.filter(~pl.col(_EVENT))
             groups[f"{outcome} {event}"] = self.sample.filter(pl.col(_EVENT))
         compares = len(groups) > 1
@@ -99,6 +99,8 @@ class Summary:
                 counts = (f"{flag.sum():,} ({flag.sum() / len(flag):.1%})" if len(flag) else None for flag in flags)
                 yield [f"{name}: {level}", *counts, *_difference(flags[1:])]
         elif kind in ("number", "integer") and not looks_like_id(name) and not (column and column.unique):
+            if name in self.flow.derived:  # a division by zero
+                groups = [values.filter(values.is_finite()) for values in groups]
             label = f"{name} ({column.unit})" if column and column.unit else name
             yield [label, *map(_quartiles, groups), *_difference(groups[1:])]
 

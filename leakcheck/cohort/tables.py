@@ -18,6 +18,7 @@ from leakcheck.cohort.delimited import RowReader, Types, empty_rows, text_frame
 from leakcheck.cohort.dialect import HEAD_ROWS, find_dialect
 from leakcheck.cohort.layout import find_decimal_mark, find_layout, respell
 from leakcheck.cohort.limits import check_width
+from leakcheck.cohort.typed_tables import parquet_batches, parquet_columns, plain_frame
 from leakcheck.cohort.values import DecimalMark, Notation, infer, tidy
 from leakcheck.cohort.workbook import read_sheet
 from leakcheck.errors import InputError
@@ -25,7 +26,6 @@ from leakcheck.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-BATCH_CELLS = 6_000_000
 BATCHES_AHEAD = 2
 _TABLE_NAME = re.compile(r"(.+?)\.((csv|tsv|tab|txt|data)(\.gz)?|parquet|pq|xlsx|xlsm)", re.IGNORECASE)
 _OTHER_FORMATS = {".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".rds", ".pkl", ".zip", ".bz2", ".xz", ".feather"}
@@ -56,8 +56,9 @@ class Source:
     is_text: bool = True
 
     def __post_init__(self) -> None:
-        if patterns := [name for name in self.columns if name.startswith("^") and name.endswith("$")]:
-            raise InputError(f"{self.name}: a column's name cannot begin with ^ and end with $, as {patterns[0]} does.")
+        # polars takes ^...$ for a pattern, and the columns that a run adds begin with leakcheck:.
+        if taken := [name for name in self.columns if re.fullmatch(r"\^.*\$|leakcheck:.*", name)]:
+            raise InputError(f"{self.name}: a column cannot be named {taken[0]!r}. Rename it.")
 
     @property
     def label(self) -> str | None:
@@ -168,58 +169,21 @@ def _without_final_gaps(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame
 
 
 def frame_source(frame: pd.DataFrame | pl.DataFrame, name: str, expected: Collection[str] = ()) -> Source:
-    if not hasattr(frame, "columns"):
-        raise InputError(f"the data must be a path or a data frame, not {type(frame).__name__}.")
-    check_width(name, len(frame.columns))
-    if not isinstance(frame, pl.DataFrame):
-        if frame.columns.map(str).has_duplicates:
-            raise InputError(f"{name} names a column twice. Give each column a name of its own.")
-        levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
-        plain = frame.reset_index(levels) if levels else frame
-        with _reading(name):
-            frame = pl.DataFrame([_from_pandas(cells).alias(str(column)) for column, cells in plain.items()])
-    table = _flat(frame, name)
-    names = respell(table.columns, expected)
-    table = table.rename(dict(zip(table.columns, names, strict=True)))
-    return Source(name, names, lambda numeric, only: iter([table]), Notation(), is_text=False)
-
-
-def _from_pandas(cells: pd.Series) -> pl.Series:
-    # An object column can mix numbers with text, as ages do with "> 89".
-    return pl.Series(pl.from_pandas(cells.astype("string") if cells.dtype in (object, "category") else cells))
+    with _reading(name):
+        table = plain_frame(frame, name)
+    table.columns = respell(table.columns, expected)
+    return Source(name, table.columns, lambda numeric, only: iter([table]), Notation(), is_text=False)
 
 
 def _open_parquet(path: Path, expected: Collection[str], options: FileOptions) -> Source:
-    from pyarrow.parquet import ParquetFile
-
-    stored = [name for name in pl.read_parquet_schema(path) if not name.startswith("__index_level_")]
-    check_width(path.name, len(stored))
+    stored = parquet_columns(path)
     names = dict(zip(stored, respell(stored, expected), strict=True))
 
     def read(numeric: Types, only: Collection[str]) -> Iterator[pl.DataFrame]:
         columns = [own for own, name in names.items() if name in only or not only]
-        with ParquetFile(path, pre_buffer=False) as file:
-            for batch in file.iter_batches(max(1, BATCH_CELLS // max(1, len(stored))), columns=columns):
-                yield _flat(pl.DataFrame(batch), path.name).rename(names, strict=False)
+        return (batch.rename(names, strict=False) for batch in parquet_batches(path, columns))
 
     return Source(path.name, list(names.values()), read, Notation(options.decimal), path, is_text=False)
-
-
-def _flat(frame: pl.DataFrame, name: str) -> pl.DataFrame:
-    return pl.DataFrame([_in_a_plain_type(cells, name) for cells in frame])
-
-
-def _in_a_plain_type(cells: pl.Series, name: str) -> pl.Series:
-    dtype = cells.dtype
-    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        raise InputError(f"{name}: column {cells.name!r} holds lists, records or bytes. Flatten it, or leave it out.")
-    if dtype == pl.Duration:
-        return cells.dt.to_string("iso")
-    if dtype in (pl.Float32, pl.Decimal):
-        return cells.cast(pl.String).cast(pl.Float64)  # through text, so that 0.1 stays 0.1
-    if dtype.is_integer() and dtype != pl.UInt64:
-        return cells.cast(pl.Int64)
-    return cells.cast(pl.String) if dtype in (pl.Categorical, pl.Enum, pl.Time) else cells
 
 
 def _repeats_header(frame: pl.DataFrame) -> bool:

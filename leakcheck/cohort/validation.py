@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
-from leakcheck.cohort import foreign
 from leakcheck.cohort.checks import Engine, run_with_pandera
+from leakcheck.cohort.foreign import check_with_schema
+from leakcheck.cohort.foreign_rules import find_schema
+from leakcheck.cohort.gx import gx_engine
 from leakcheck.cohort.locate import Data, locate
 from leakcheck.cohort.output import cohort_file
 from leakcheck.cohort.packs import PACKS_DIR, Pack, load_pack
@@ -44,14 +46,14 @@ def validate(
     `Result.private`, which no report holds.
     """
     result = Result("validate", str(data) if isinstance(data, str | Path) else "data frame", fail_on=fail_on)
-    if schema := foreign.find(rules):
+    if schema := find_schema(rules):
         if out is not None:
-            raise InputError("only a rule pack extracts a cohort; a pandera schema or GX suite just checks a table.")
-        paths = foreign.check(schema, data, result, show_rows)
+            raise InputError("Only a rule pack extracts a cohort; a pandera schema or GX suite just checks a table.")
+        paths = check_with_schema(schema, data, result, show_rows)
         _record(result, {path: sha256(path) for path in paths}, schema.library)
         return result
     if not isinstance(rules, str | Path | Pack):
-        raise InputError(f"rules must be a pack, a pandera schema or a GX suite, not {type(rules).__name__}.")
+        raise InputError(f"Rules must be a pack, a pandera schema or a GX suite, not {type(rules).__name__}.")
     pack = load_pack(rules)
     sources = locate(data, pack)
     paths = [*(source.path for source in sources.values() if source.path), *pack.sources]
@@ -90,11 +92,9 @@ def extract_cohort(data: Data, rules: str | Path | Pack) -> pd.DataFrame:
 
 def _engine(name: str) -> Engine:
     if name == "gx":
-        from leakcheck.cohort.gx import gx_engine
-
         return gx_engine()
     if name != "pandera":
-        raise InputError(f"unknown engine {name!r}. Choose pandera or gx.")
+        raise InputError(f"Unknown engine {name!r}. Choose pandera or gx.")
     return run_with_pandera
 
 

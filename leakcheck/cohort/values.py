@@ -66,6 +66,13 @@ def is_one_of(text: pl.Expr, spellings: Collection[str]) -> pl.Expr:
     return pl.any_horizontal(text == spelling for spelling in spellings)
 
 
+def whole_match(pattern: str) -> str:
+    """Flags such as (?i) stay in front, where Python wants them."""
+    flags = re.match(r"(\(\?[a-z]+\))?", pattern)
+    start = flags.end() if flags else 0
+    return f"{pattern[:start]}^(?:{pattern[start:]})$"
+
+
 def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")

@@ -118,3 +118,9 @@ def test_a_files_dialect_is_recorded(write):
     tables = generate_tables(write("p.yaml", leakcheck.profile(folder)))
     assert tables["t.csv"].attrs == {"separator": ";", "decimal": ",", "header": True}
     assert (tables["target.csv"].attrs["header"], tables["target.csv"].column_1.sum()) == (False, 15)
+
+
+def test_a_limit_is_recoded_to_the_nearest_whole_number_within_it(write):
+    frame = pd.DataFrame({"x": 1.5, "n": [*map(str, range(200)), *["<0.5", "> 200", ">=200.5"] * 11]})
+    recode = load_pack(write("p.yaml", leakcheck.profile(frame))).main.columns["n"].recode
+    assert recode == {"<0.5": "0", "> 200": "201", ">=200.5": "201"}

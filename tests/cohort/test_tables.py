@@ -142,3 +142,9 @@ def test_damaged_rows_are_read_or_refused_as_by_the_csv_module(tmp_path_factory,
     except InputError:
         rows = None
     assert rows == read_strictly(text)
+
+
+@pytest.mark.parametrize("block", [3, 1000])
+def test_an_empty_line_in_a_single_column_is_a_missing_value(write, monkeypatch, block):
+    monkeypatch.setattr("leakcheck.cohort.delimited.BLOCK_BYTES", block)
+    assert read_table(write("t.csv", b"a\n\n1\n\n\n\n\n2\n\n\n")).a.fillna(0).tolist() == [0, 1, 0, 0, 0, 0, 2]

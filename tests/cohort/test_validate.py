@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -304,3 +305,30 @@ def test_the_tables_that_a_script_loaded_are_checked(eicu, write):
     assert "other.csv" in section.text[-1]
     assert [f.rule for f in check_loaded_tables([other], pack)[0]] == ["rules-not-applied"]
     assert [f.severity for f in check_loaded_tables([write("patient.csv", "")], pack)[0]] == ["error"]
+
+
+def test_an_event_that_never_occurs_is_not_counted_as_checked(write):
+    rules = "roles: {outcome: y, event: Dead}\ncolumns: {a: integer, y: text}\nexclusions: [{step: x, keep: a > 1}]"
+    result = leakcheck.validate(pd.DataFrame({"a": [1, 2], "y": ["dead", "alive"]}), write("p.yaml", rules))
+    assert "no row has 'Dead'" in result.unchecked["uneven-exclusion"]
+    assert "uneven-exclusion" not in result.checked
+
+
+def test_formulas_are_missing_where_an_operand_is(write):
+    rules = 'columns: {a: number, b: integer}\nderive: {low: "min(a, b)", high: "max(a, 1)", ratio: a / b}'
+    cohort = extract_cohort(pd.DataFrame({"a": [3, None, 0], "b": [2, 1, 0]}), write("p.yaml", rules))
+    assert cohort[["low", "high", "ratio"]].fillna(-9).to_numpy().tolist() == [[2, 3, 1.5], [-9, -9, -9], [0, 1, -9]]
+
+
+def test_the_first_stay_is_found_among_cleaned_rows_whatever_else_is_empty(write):
+    rules = """
+        columns: {who: integer, day: {type: integer, min: 0, artefact: set missing}, row: text}
+        exclusions: [{step: First, first_stay: who, order_by: day}]
+    """
+    table = write("t.csv", "who,day,row\n1,-5,a\n,,b\n,,\n1,3,c\n2,2,d\n2,1,e\n1,4,f\n2,9,g\n")
+    assert extract_cohort(table, write("p.yaml", rules)).row.tolist() == ["c", "e"]
+
+
+def test_what_is_no_frame_is_refused(pack):
+    with pytest.raises(leakcheck.InputError, match="LazyFrame"):
+        leakcheck.validate(pl.LazyFrame({"stay": [1]}), pack)
