@@ -1,20 +1,19 @@
-"""CPU time of `leakcheck --help`, beside that of an interpreter that does nothing. Unix only."""
+"""Wall time of `leakcheck --help`, beside that of an interpreter that does nothing."""
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 
 RUNS = 15
 
 
-def cpu_seconds(arguments, environment):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+def seconds(arguments, environment):
+    start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], env=environment, stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - start
 
 
 def main():
@@ -22,8 +21,8 @@ def main():
         # From compiled bytecode, as an installed package runs.
         environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
         for arguments in (["-c", "pass"], ["-m", "leakcheck", "--help"]):
-            seconds = statistics.median(cpu_seconds(arguments, environment) for _ in range(RUNS))
-            print(f"python {' '.join(arguments)}: {seconds:.3f} s, the median of {RUNS} runs")
+            median = statistics.median(seconds(arguments, environment) for _ in range(RUNS))
+            print(f"python {' '.join(arguments)}: {median:.3f} s, the median of {RUNS} runs")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,8 @@ def read_limited(path: StrPath, limit_mb: int, advice: str) -> bytes:
             raise InputError(f"{path} is {'a folder' if os.path.isdir(path) else 'a pipe or device'}. Give a file.")
         refuse_over(limit_mb, os.path.getsize(path), os.fspath(path), advice)
         return Path(path).read_bytes()
+    except FileNotFoundError as error:
+        raise InputError(f"{path} does not exist.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 

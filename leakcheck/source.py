@@ -16,7 +16,6 @@ from typing import Any
 from leakcheck.errors import InputError
 from leakcheck.files import StrPath, read_limited, refuse_over
 from leakcheck.literals import HIDDEN, hide_literals
-from leakcheck.magics import translate_cell
 from leakcheck.result import Place, SourceLine
 
 MAX_CODE_MB = 1  # a syntax tree takes a few hundred times the memory of its text
@@ -108,6 +107,8 @@ def _read_version(file: str, version: tuple[int, ...] | None) -> Program:
     if not file.lower().endswith(".ipynb"):
         text = _read_script(file)
         return Program([CodeCell(None, text, text, _tree(text, file))])
+    from leakcheck.magics import translate_cell  # late, since its patterns are slow to compile
+
     cells = _read_notebook(file)
     refuse_over(MAX_CODE_MB, sum(len(text) for _, text in cells), f"The code in {file}", _MOVE_DATA)
     if len(cells) > MAX_CELLS:
@@ -148,6 +149,12 @@ def _nests_too_deeply(tree: ast.Module) -> bool:
 
 def _read_script(file: str) -> str:
     data = read_limited(file, MAX_CODE_MB, _MOVE_DATA)
+    # Much R, and many a table, parses as Python that fits no model.
+    if os.path.splitext(file)[1].lower() not in ("", ".py", ".pyw"):
+        raise InputError(
+            f"{file} is not named like a Python script or notebook. If it is one, rename it to end in .py or .ipynb. "
+            "For another language, give its predictions to `leakcheck score`."
+        )
     try:
         text = decode_source(data)
     except (SyntaxError, UnicodeError, LookupError) as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -34,3 +36,4 @@ def main() -> None:
 
     Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 incomplete.
     """
+    atexit.register(gc.freeze)  # collecting garbage on the way out takes a tenth of a short command's time

@@ -5,19 +5,19 @@ from __future__ import annotations
 import click
 
 from leakcheck.cli import _options as shared
-from leakcheck.cli._output import show
+from leakcheck.cli._output import STDOUT, show
 from leakcheck.files import check_output, write_atomically
 
 
 @click.command("profile")
 @click.argument("path", metavar="TABLE")
-@click.option("--out", "-o", metavar="FILE", help="Write the pack here.  [default: standard output]")
+@click.option("--out", "-o", metavar="FILE", default=STDOUT, help="Write the pack here.  [default: standard output]")
 @shared.outcome()
 @shared.group("patient", more="[default: found in the data]")
 @shared.time()
 @shared.known_after
 def command(
-    path: str, out: str | None, outcome: str | None, patient: str | None, time: str | None, known_after: tuple[str, ...]
+    path: str, out: str, outcome: str | None, patient: str | None, time: str | None, known_after: tuple[str, ...]
 ) -> None:
     """Draft a rule pack from a table or a folder of tables.
 
@@ -27,10 +27,10 @@ def command(
     from leakcheck.cohort.locate import input_files
     from leakcheck.cohort.profiling import profile
 
-    if out is not None:
+    if out != STDOUT:
         check_output(out, input_files(path))
     pack = profile(path, outcome=outcome, patient=patient, time=time, known_after=known_after)
-    if out is None:
+    if out == STDOUT:
         click.echo(pack.encode(), nl=False)
     else:
         write_atomically(out, pack)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from leakcheck import rulebook
 from leakcheck.report import charts, checklists, evaluations, review, summary, wording
@@ -49,6 +49,9 @@ def _environment(items: int, characters: int) -> Environment:
         plain = isinstance(value, str) and not isinstance(value, Markup)
         return wording.shorten(wording.visible(str(value)), characters) if plain else value
 
+    def prose(text: str) -> Markup:
+        return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(as_text(text)))))
+
     environment = Environment(
         loader=PackageLoader("leakcheck.report"),
         autoescape=True,
@@ -58,6 +61,7 @@ def _environment(items: int, characters: int) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["prose"] = prose
     environment.globals.update(
         charts=charts,
         checklists=checklists,

@@ -118,6 +118,8 @@ def answer(result: Result) -> str:
         return "Unknown. The check could not be completed."
     if any(finding.severity == "error" for finding in concerns(result)) or (concerns(result) and not standing):
         return f"It depends on {counted(len(concerns(result)) - len(standing), 'suppressed finding')}."
+    if result.command == "lint" and "evaluation" in result.unchecked and not standing:
+        return "Unknown. Lint saw no model being scored."
     return f"{voice.warned} See {counted(len(standing), 'warning')}." if standing else voice.passed
 
 

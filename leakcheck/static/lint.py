@@ -14,7 +14,7 @@ from leakcheck import rulebook
 from leakcheck.errors import InputError
 from leakcheck.files import StrPath
 from leakcheck.report.fixes import diff_for
-from leakcheck.result import Finding, Place, Result
+from leakcheck.result import Finding, Place, Result, SourceLine
 from leakcheck.source import MAX_NESTING, context_lines
 from leakcheck.static import modules
 from leakcheck.static.detectors import MESSAGES, Leak, detect
@@ -33,6 +33,7 @@ MAX_DIFFS, MAX_DIFFS_PER_FILE = 100, 10  # each parses its file again
 @dataclass
 class _Report:
     leaks: list[Leak]
+    quotes: dict[Place, list[SourceLine]]  # taken while the file is still parsed
     problems: list[str]
     skipped: list[str]
     is_scored: bool
@@ -58,7 +59,7 @@ def lint(
     result = Result(
         "lint", given[0] if len(given) == 1 else f"{len(files)} files", checked=list(RULES), fail_on=fail_on
     )
-    result.findings = _findings(leak for report in reports for leak in report.leaks)
+    result.findings = _findings(reports)
     result.incomplete = list(dict.fromkeys(problem for report in reports for problem in report.problems))
     result.unchecked = dict.fromkeys(NEEDS_DATA, "code alone cannot show these; run `leakcheck audit` with the data")
     if unscored := _listed(str(report.unscored_fit) for report in reports if report.unscored_fit):
@@ -108,6 +109,7 @@ def _check(file: str, parse: Callable[[str], modules.Parsed]) -> _Report:
     is_scored = bool(trace.scorings)
     return _Report(
         leaks,
+        {at: context_lines(at.file, at.line, at.cell) for at in {leak.place for leak in leaks}},
         interpreter.problems,
         interpreter.skipped,
         is_scored,
@@ -115,9 +117,10 @@ def _check(file: str, parse: Callable[[str], modules.Parsed]) -> _Report:
     )
 
 
-def _findings(leaks: Iterable[Leak]) -> list[Finding]:
+def _findings(reports: list[_Report]) -> list[Finding]:
+    quotes = {place: lines for report in reports for place, lines in report.quotes.items()}
     grouped: dict[tuple[Place, str], list[Leak]] = {}
-    for leak in leaks:
+    for leak in (leak for report in reports for leak in report.leaks):
         grouped.setdefault((leak.place, leak.rule), []).append(leak)
     findings = []
     for (place, rule), same in sorted(grouped.items(), key=lambda pair: (_order(pair[0][0]), pair[0][1])):
@@ -131,7 +134,7 @@ def _findings(leaks: Iterable[Leak]) -> list[Finding]:
                 place.line,
                 place.cell,
                 fix=rulebook.rule(rule).fix,
-                context=context_lines(place.file, place.line, place.cell),
+                context=quotes[place],
                 related=sorted({leak.scored_at for leak in same if leak.scored_at} - {place}, key=_order)[:3],
             )
         )

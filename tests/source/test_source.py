@@ -142,7 +142,8 @@ def test_scripts_decode_as_in_python(tmp_path, data):
         ("a.ipynb", b'{"cells": [], "metadata": {"kernelspec": {"language": "R"}}}', "in R"),
         pytest.param("a.ipynb", b"[" * 200_000, "too deeply", id="nested"),
         pytest.param("a.py", b"#" * (source.MAX_CODE_MB * 1_000_000 + 1), "limit is 1 MB", id="large"),
-        ("missing.py", None, "No such file"),
+        ("missing.py", None, "does not exist"),
+        ("a.R", b"fit <- glm(y)", "another language"),
     ],
 )
 def test_bad_files_name_their_cause(tmp_path, name, data, cause):

@@ -120,6 +120,8 @@ def test_what_lint_did_not_see_is_said(write):
     assert "cell 3" in result.unchecked["unscored models"]
     assert "%store" in result.unchecked["notebook commands"]
     assert "evaluation" in result.unchecked
+    assert "<h1>Unknown." in leakcheck.to_html(result)
+    assert "<code>leakcheck audit</code>" in leakcheck.to_html(result)
 
 
 def test_nothing_is_executed_and_no_numerical_library_is_imported(write, tmp_path):
