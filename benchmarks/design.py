@@ -85,9 +85,42 @@ def defined_outcomes(seed, rows):
         yield np.column_stack([column, rng.normal(size=rows)]), column > np.quantile(column, rng.uniform(0.2, 0.8))
 
 
+def clinical_table(seed, columns):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.choice([100, 500, 3000]))
+    frailty = rng.normal(size=(rows, 1))
+    values = rng.uniform(0, 1, columns) * frailty + rng.normal(size=(rows, columns))
+    values[:, 0::4] = values[:, 0::4] > 0.5
+    values[:, 1::4] = np.exp(values[:, 1::4] / 2)
+    return values.round(1 + seed % 2), frailty[:, 0] + rng.normal(size=rows) > 1
+
+
+def with_copies(table, outcome, change):
+    """A fifth more rows: copies with one value replaced, or with noise of `change` deviations in each measurement."""
+    rng = np.random.default_rng(0)
+    source = rng.choice(len(table), len(table) // 5, replace=False)
+    copies, measured = table[source], np.flatnonzero(np.arange(table.shape[1]) % 4)
+    if change == "edited":
+        at = rng.choice(measured, len(source))
+        copies[np.arange(len(source)), at] = table[rng.permutation(source), at]
+    else:
+        copies[:, measured] += rng.normal(0, change * table[:, measured].std(axis=0), (len(source), len(measured)))
+    return np.vstack([table, copies]), np.r_[outcome, outcome[source]]
+
+
+def copies_found(columns):
+    for change in (None, "edited", 0.02, 0.1):
+        tables = (clinical_table(seed, columns) for seed in SEEDS[:100])
+        changed = (table if change is None else with_copies(*table, change) for table in tables)
+        found = sum(find_duplicates({}, table, outcome + 0.0) is not None for table, outcome in changed)
+        print(f"{columns} columns, copies {change}: reported in {found} of 100")
+
+
 if __name__ == "__main__":
     for shape in ((3000, 30), (1_000_000, 20), (300, 5000)):
         speed(*shape)
+    for width in (8, 20):
+        copies_found(width)
     tally("honest, easy", [proxy_verdict(name(x), *rest) for x, *rest in every(honest_tables) for name in NAMINGS])
     for size in (100, 300):
         tables = every(partial(defined_outcomes, rows=size))

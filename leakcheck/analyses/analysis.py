@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import hypot
 from typing import Any
@@ -64,8 +63,3 @@ def cells(evaluation: Evaluation, *keys: str) -> list[Cell]:
 
 def share(part: float, whole: float = 1.0) -> str | None:
     return f"{part / whole:.1%}" if whole else None
-
-
-def listed(words: Iterable[str]) -> str:
-    *first, last = words
-    return f"{', '.join(first)} and {last}" if first else last

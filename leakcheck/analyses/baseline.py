@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from leakcheck.analyses.analysis import Analysis, cells, comparison, difference, interval, listed
+from leakcheck.analyses.analysis import Analysis, cells, comparison, difference, interval
 from leakcheck.analyses.dataset import Column, Dataset, Features, Floats
 from leakcheck.analyses.encoding import Encoder, Gaps
 from leakcheck.analyses.fitting import Calibration, Guess, Threshold, Trainer, choose_threshold
@@ -18,6 +18,7 @@ from leakcheck.analyses.rounds import DEFAULT_RUN, Run, Split, cross_validation,
 from leakcheck.errors import InputError
 from leakcheck.metrics import plausibility
 from leakcheck.metrics.ranking import auroc_of
+from leakcheck.report.wording import listed
 from leakcheck.result import Cell, Chart, Evaluation, Finding, Section, Series, Table
 
 MODELS = ("lasso", "forest", "boosting", "adaboost", "svm")
@@ -111,7 +112,7 @@ def _text(data: Dataset, models: list[Model], best: Evaluation, threshold: Thres
         )
     training_rows = len(data) * (1 - 1 / run.folds)
     if sampled := [model for model in models if model.max_rows and model.max_rows < training_rows]:
-        text.append(listed(f"{one.name} is fitted on {one.max_rows:,} training rows" for one in sampled) + ".")
+        text.append(listed([f"{one.name} is fitted on {one.max_rows:,} training rows" for one in sampled]) + ".")
     return text
 
 

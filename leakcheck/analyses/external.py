@@ -14,7 +14,6 @@ from leakcheck.analyses.analysis import (
     difference,
     direction,
     interval,
-    listed,
     share,
     unpaired_difference,
 )
@@ -26,6 +25,7 @@ from leakcheck.analyses.shift import association
 from leakcheck.analyses.subgroups import summarise
 from leakcheck.errors import InputError
 from leakcheck.metrics.plausibility import warning
+from leakcheck.report.wording import listed
 from leakcheck.result import Cell, Evaluation, Section, Table
 
 RULE = "external-drop"
@@ -167,7 +167,7 @@ def _add_shift(section: Section, data: Dataset, source: Integers, shown: dict[st
     section.text.insert(
         2,
         f"{len(shifted):,} of {len(data.names):,} features shifted, most of all "
-        f"{listed(data.names[at] for at in shifted[:3])}.",
+        f"{listed([data.names[at] for at in shifted[:3]])}.",
     )
     rows: list[list[Cell]] = []
     for feature in shifted[:FEATURES_SHOWN]:

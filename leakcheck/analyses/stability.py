@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leakcheck.analyses import attribution, subgroups
-from leakcheck.analyses.analysis import MIN_ROWS_SHOWN, Analysis, listed, share
+from leakcheck.analyses.analysis import MIN_ROWS_SHOWN, Analysis, share
 from leakcheck.analyses.dataset import Column, Dataset, Features, Flags, Floats, Integers
 from leakcheck.analyses.fitting import Guess, Trainer
 from leakcheck.analyses.held_out import by_arm
@@ -18,6 +18,7 @@ from leakcheck.analyses.models import Estimator, Model, as_models
 from leakcheck.analyses.rounds import DEFAULT_RUN, Run, Split, run_rounds, splits
 from leakcheck.errors import InputError
 from leakcheck.metrics.ranking import Ranking
+from leakcheck.report.wording import listed
 from leakcheck.result import Cell, Chart, Section, Series, Table
 
 MODELS = ("lasso", "boosting", "adaboost")
@@ -72,7 +73,7 @@ def stability(
     section = Section("stability", "For whom the models fail", _summary(data, members))
     section.text.append(
         f"Method: {rounds} stratified 75/25 splits{' by patient' if data.grouped else ''} of "
-        f"{listed(model.name for model in models)}, with Youden thresholds from training rows. A row joins a group "
+        f"{listed([model.name for model in models])}, with Youden thresholds from training rows. A row joins a group "
         f"when at least {agreement:.0%} of its held-out predictions agree. The groups use each row's outcome, so "
         "they describe this cohort and cannot sort new patients."
     )

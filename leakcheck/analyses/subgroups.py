@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from leakcheck.analyses.rounds import Run
 from leakcheck.analyses.shift import association
 from leakcheck.cohort.privacy import LEAST_GROUP
 from leakcheck.design.names import has_word
+from leakcheck.metrics.quartiles import quartile_bands
 from leakcheck.result import Cell, Chart, Series, Table
 
 MAX_STRATA = 10
@@ -36,14 +36,8 @@ def strata(data: Dataset, columns: Mapping[str, Column]) -> dict[str, Flags]:
     for name, values in columns.items():
         column = pd.Series(np.asarray(values)).infer_objects()
         if pd.api.types.is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
-            cuts = sorted({float(f"{cut:.2g}") for cut in column.quantile([0.25, 0.5, 0.75])})
-            labels = [
-                f"under {cuts[0]:g}",
-                *(f"{a:g} to under {b:g}" for a, b in pairwise(cuts)),
-                f"{cuts[-1]:g} or more",
-            ]
-            for label, (low, high) in zip(labels, pairwise([-np.inf, *cuts, np.inf]), strict=True):
-                found[f"{name}: {label}"] = column.between(low, high, inclusive="left").to_numpy()
+            bands = quartile_bands(column.to_numpy(dtype=float, na_value=np.nan))
+            found |= {f"{name}: {label}": rows for label, rows in bands.items()}
         else:
             for level in sorted(column.value_counts().index[:MAX_STRATA], key=str):
                 label = f"{level:g}" if isinstance(level, float) else level

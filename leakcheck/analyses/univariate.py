@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 from scipy.stats import false_discovery_control, norm
 
 from leakcheck.analyses.dataset import Dataset, Floats, Integers
 from leakcheck.cohort.privacy import LEAST_GROUP
+from leakcheck.metrics.logistic import fit_logistic, information, risk_of
 
 MIN_ROWS = 10
 MAX_LEVELS = 30
-NEWTON_STEPS = 50
 
 
 @dataclass
@@ -61,34 +60,17 @@ def _columns(data: Dataset) -> Iterator[tuple[str, str, Floats]]:
 
 def _regress(x: Floats, y: Integers, patients: Integers) -> tuple[float | None, float | None, float]:
     """The slope, its standard error and Wald's p-value; under separation, the score test's p-value alone."""
-    design = np.column_stack([np.ones(len(x)), x])
+    design = np.array([np.ones(len(x)), x])
     separated = x[y == 0].max() <= x[y == 1].min() or x[y == 1].max() <= x[y == 0].min()
-    beta = np.array([np.log(y.mean() / (1 - y.mean())), 0.0])
-    for _ in range(0 if separated else NEWTON_STEPS):
-        step = _newton(design, y, beta)[0]
-        # A full step overshoots on a feature with wild values.
-        while _loss(design, y, beta + step) > _loss(design, y, beta):
-            step /= 2
-        beta += step
-        if np.abs(step).max() < 1e-8:
-            break
-    step, covariance, gradients = _newton(design, y, beta)
+    fitted = None if separated else fit_logistic(design, y)
+    risk = np.full(len(y), y.mean()) if fitted is None else risk_of(fitted @ design)
+    covariance = np.linalg.pinv(information(design, risk))
+    influence = covariance[1] @ design * (y - risk)  # each row's, on the slope
     variance = covariance[1, 1]
     _, patient = np.unique(patients, return_inverse=True)
     if patient.max() + 1 < len(x):
         # The robust error is too small for a rare feature, so it only ever widens the ordinary one.
-        variance = max(variance, (np.bincount(patient, gradients @ covariance[1]) ** 2).sum())
+        variance = max(variance, (np.bincount(patient, influence) ** 2).sum())
     error = float(np.sqrt(variance))
-    p = float(2 * norm.sf(abs(step[1] if separated else beta[1]) / error))
-    return (None, None, p) if separated else (float(beta[1]), error, p)
-
-
-def _newton(design: Floats, y: Integers, beta: Floats) -> tuple[Floats, Floats, Floats]:
-    risk = expit(design @ beta)
-    gradients = design * (y - risk)[:, None]
-    covariance = np.linalg.pinv((design.T * (risk * (1 - risk))) @ design).astype(float)
-    return covariance @ gradients.sum(axis=0), covariance, gradients
-
-
-def _loss(design: Floats, y: Integers, beta: Floats) -> float:
-    return float(np.logaddexp(0, (1 - 2 * y) * (design @ beta)).sum())
+    p = float(2 * norm.sf(abs(influence.sum() if fitted is None else fitted[1]) / error))
+    return (None, None, p) if fitted is None else (float(fitted[1]), error, p)

@@ -11,6 +11,7 @@ from leakcheck.claims_check.figures import Figures, conflict, name, spelled
 from leakcheck.claims_check.folds import LINEAR_METRICS, Folds
 from leakcheck.claims_check.matrices import MATRIX_METRICS, Matrices, fitting
 from leakcheck.metrics.plausibility import warning
+from leakcheck.metrics.ranking import auprc_range
 from leakcheck.report.wording import listed
 from leakcheck.result import Cell, Finding, Result, Section, Table
 
@@ -57,7 +58,8 @@ def one_matrix(result: Result, claim: Claim) -> Matrices | None:
         hint = f"It moves in steps of 1/{halves}."
         result.findings.append(_impossible({"auroc": auroc}, f"No ranking of {counts} gives", [hint]))
     if "auprc" in claim.figures:
-        result.unchecked["AUPRC"] = "whether a ranking can give it is not tested"
+        result.unchecked["AUPRC"] = "it is held against its least and greatest values, but not tested exactly"
+        _auprc_beside(result, claim)
     if not (figures := claim.only(MATRIX_METRICS)):
         return None
     matrices = fitting(positives, negatives, figures)
@@ -97,6 +99,19 @@ def _matrices_section(matrices: Matrices, figures: Figures) -> Section:
     text = "One confusion matrix fits" if matrices.count == 1 else f"{matrices.count:,} confusion matrices fit"
     shown = [table for table in tables if table.rows]
     return Section("confusion_matrices", "Confusion matrices", [f"{text} {spelled(figures)}."], shown)
+
+
+def _auprc_beside(result: Result, claim: Claim) -> None:
+    """Only a warning: an area by trapezoids, or for the other class, obeys other bounds."""
+    auprc, auroc = claim.figures["auprc"], claim.figures.get("auroc")
+    ends = (max(auroc.low, 0), min(auroc.high, 1)) if auroc else (0, 1)
+    least, most = auprc_range(claim.positives * claim.repeats, claim.negatives * claim.repeats, *ends)
+    if auprc.high < least or auprc.low > most:
+        message = (
+            f"AUPRC {auprc.text} does not go with {f'AUROC {auroc.text} and ' if auroc else ''}these counts, which "
+            f"put average precision between {least:.3f} and {most:.3f}. It may come from other rows or the other class."
+        )
+        result.findings.append(warning("unlikely-metrics", message, auprc=auprc.value, least=least, most=most))
 
 
 def _auroc_beside(result: Result, claim: Claim, matrices: Matrices) -> None:

@@ -32,6 +32,12 @@ def as_numbers(column: Array) -> Array:
     return np.where(np.isfinite(column), column, np.nan).astype(np.float64, copy=False)
 
 
+def lone_negative(values: Array) -> float | None:
+    """The one negative value among several others. A code for a missing value, such as -1, looks like this."""
+    negative = np.unique(values[values < 0])
+    return float(negative[0]) if len(negative) == 1 and len(np.unique(values[values >= 0])) >= 3 else None
+
+
 def is_whole(column: Array) -> bool:
     return column.dtype.kind in "fiub" and not np.any(as_numbers(column) % 1 > 0)
 

@@ -14,7 +14,7 @@ _AFTERWARDS = (
     "(?:months|days|time|status|event)"
 )
 _GLUED = (
-    r"discharge|disch(?:time|date)|death|diedin|mortality|lengthofstay|expireflag|(?:icu|hospital|unit)los$|^actual"
+    "discharge|disch(?:time|date)|death|diedin|mortality|lengthofstay|expireflag|(?:icu|hosp|hospital|unit)los$|^actual"
 )
 # A forecast of the event, or an earlier one, is known beforehand.
 _BEFOREHAND = (

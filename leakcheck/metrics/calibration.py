@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leakcheck.metrics.logistic import fit_logistic
 from leakcheck.metrics.predictions import Array
 
 
@@ -46,31 +47,8 @@ def slope_and_intercept(event: Array, probability: Array) -> tuple[float | None,
     """Logistic recalibration: ideally 1 and 0. The intercept is fitted with the slope held at 1."""
     clipped = probability.clip(1e-6, 1 - 1e-6)
     logit, ones = np.log(clipped / (1 - clipped)), np.ones(len(event))
-    both, alone = _logistic(np.array([ones, logit]), event, 0 * logit), _logistic(ones[None], event, logit)
+    both, alone = fit_logistic(np.array([ones, logit]), event), fit_logistic(ones[None], event, logit)
     return None if both is None else float(both[1]), None if alone is None else float(alone[0])
-
-
-def _logistic(design: Array, event: Array, offset: Array) -> Array | None:
-    """Newton's method. None if there is no finite answer, as when the classes are separated."""
-
-    def loss(coefficients: Array) -> float:
-        linear = coefficients @ design + offset
-        return float((np.logaddexp(0, linear) - event * linear).sum())
-
-    coefficients = np.zeros(len(design))
-    for _ in range(30):
-        fitted = (1 + np.tanh((coefficients @ design + offset) / 2)) / 2
-        information = (design * (fitted * (1 - fitted))) @ design.T
-        if np.linalg.matrix_rank(information, hermitian=True) < len(design):
-            return None
-        step = np.linalg.solve(information, design @ (event - fitted))
-        if np.abs(step).max() < 1e-5:
-            return np.asarray(coefficients + step)
-        before = loss(coefficients)
-        while loss(coefficients + step) > before and np.abs(step).max() > 1e-9:
-            step /= 2
-        coefficients += step
-    return None
 
 
 def net_benefit(event: Array, probability: Array, thresholds: Array) -> Array:

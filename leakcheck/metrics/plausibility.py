@@ -220,8 +220,9 @@ def _too_few_events(case: _Case) -> Finding | None:
         needed = required_rows(r2, case.parameters, prevalence)
         if case.cohort_rows < needed:
             sentences.append(
-                f"The cohort has {case.cohort_rows:,} rows and {case.cohort_events:,} events. Riley's criteria ask "
-                f"for {needed:,} rows to fit {case.parameters:,} parameters (Cox-Snell R2 {r2:.3f})."
+                f"The cohort has {case.cohort_rows:,} rows, {case.cohort_events:,} of the rarer class. Riley's "
+                f"criteria ask for {needed:,} rows to fit {case.parameters:,} parameters "
+                f"(Cox-Snell R2 {r2:.3f})."
             )
             evidence |= {"rows": case.cohort_rows, "required_rows": needed, "parameters": case.parameters}
     if case.events < TOO_FEW_TO_SCORE:

@@ -140,5 +140,17 @@ def chance_auprc(positives: int, rows: int) -> float:
     return (positives - 1 + harmonic * (rows - positives) / rows) / (rows - 1)
 
 
+def auprc_range(positives: int, negatives: int, least_auroc: float, most_auroc: float) -> tuple[float, float]:
+    """Bounds on average precision. The AUROC fixes how many negatives outrank the positives in all.
+
+    Precision is convex in that count, so it is greatest when some positives take all of them. The least follows from
+    the Cauchy-Schwarz inequality, with twice the count, since a tie costs the AUROC only half.
+    """
+    rank = np.arange(1, positives + 1)
+    outranking = 2 * (1 - least_auroc) * positives * negatives
+    least = max((rank / (rank + negatives)).sum(), np.sqrt(rank).sum() ** 2 / (rank.sum() + outranking)) / positives
+    return float(least), most_auroc + (1 - most_auroc) * positives / (positives + negatives)
+
+
 def ceiling_aukc(positives: int, rows: int) -> float:
     return float(Roc(np.array([0.0, positives, positives]), np.array([0.0, 0, rows - positives])).aukc())

@@ -10,7 +10,7 @@ import numpy as np
 
 from leakcheck.errors import InputError
 from leakcheck.metrics.confusion import LABEL_METRICS, binary_scores, mean_of_defined, multiclass_scores
-from leakcheck.metrics.predictions import Array, Predictions, as_numbers, classes_of, vector
+from leakcheck.metrics.predictions import Array, Predictions, as_numbers, classes_of, is_probability, vector
 from leakcheck.metrics.ranking import RANKING_METRICS, Ranking, chance_auprc
 from leakcheck.metrics.resampling import Draws
 
@@ -45,8 +45,8 @@ class Binary:
         score, lacking = _binary_score(predictions, classes, positive), {}
         if score is None:
             lacking = dict.fromkeys((*RANKING_METRICS, "brier"), _NO_SCORE if predictions.score is None else _MISSING)
-        is_probability = score is not None and bool(score.min() >= 0 and score.max() <= 1)
-        if not is_probability:
+        risks = score is not None and is_probability(score)
+        if not risks:
             lacking.setdefault("brier", "the scores are not probabilities")
 
         label, why = None, _NO_LABEL
@@ -55,10 +55,10 @@ class Binary:
             label = given == positive if _all_among(given, classes) else None
         elif score is not None:
             why = "the scores are neither probabilities nor margins, and no threshold is known"
-            label = score > 0.5 if is_probability else score > 0 if score.min() < 0 else None
+            label = score > 0.5 if risks else score > 0 if score.min() < 0 else None
         if label is None:
             lacking |= dict.fromkeys(LABEL_METRICS, why)
-        return Binary(truth == positive, score, label, is_probability, lacking)
+        return Binary(truth == positive, score, label, risks, lacking)
 
     @cached_property
     def ranking(self) -> Ranking | None:

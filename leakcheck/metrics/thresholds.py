@@ -13,9 +13,12 @@ Chooser = Callable[[Array, Array], float]  # from events and scores to a thresho
 
 def youden(event: Array, score: Array) -> float:
     """The threshold with the greatest sum of sensitivity and specificity; the highest, of equals."""
-    levels, level = np.unique(score, return_inverse=True)
-    tp, fp = (np.bincount(level, side)[::-1].cumsum() for side in (event, ~event))
-    return _threshold(levels[::-1], int(np.argmax(tp * fp[-1] - fp * tp[-1])) + 1)
+    positives, negatives = np.sort(score[event]), np.sort(score[~event])
+    levels = np.unique(positives)[::-1]  # to flag further negatives alone gains nothing
+    missed, cleared = np.searchsorted(positives, levels), np.searchsorted(negatives, levels)
+    best = int(np.argmax(cleared * len(positives) - missed * len(negatives)))
+    below = [side[count[best] - 1] for side, count in ((positives, missed), (negatives, cleared)) if count[best]]
+    return _threshold(np.array([levels[best], *sorted(below, reverse=True)]), 1)
 
 
 def alert_rate(rate: float) -> Chooser:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from leakcheck.errors import InputError
 from leakcheck.metrics import evaluate, thresholds
-from leakcheck.metrics.predictions import Array
+from leakcheck.metrics.predictions import Array, is_probability
 from leakcheck.report.wording import estimate, percent
 from leakcheck.result import Cell, Section, Table
 from leakcheck.scoring.table import Scored
@@ -34,22 +35,20 @@ def decide(table: Scored, name: str, other: Scored | None) -> list[Decision]:
     request, score, known = table.request, table.scores[name], table.known(name)
     if request.threshold is not None:
         return [Decision("fixed", request.threshold, "given", score >= request.threshold)]
+    part = None if other else _parts(table, known)
     if request.alert_rate is not None:
         rule = f"top {request.alert_rate * 100:g}%"
-        return [_chosen(table, name, other, rule, thresholds.alert_rate(request.alert_rate))]
+        return [_chosen(table, name, other, part, rule, thresholds.alert_rate(request.alert_rate))]
+    youden = partial(_chosen, table, name, other, part, "Youden", thresholds.youden)
     if request.youden or other is not None:
-        return [_chosen(table, name, other, "Youden", thresholds.youden)]
+        return [youden()]
     usual = [Decision("above", 0.5, "convention", score > 0.5)] if is_probability(score[known]) else []
-    if np.isin(score[known], (0, 1)).all() or not _can_cross_fit(table, known):
-        return usual
-    return [*usual, _chosen(table, name, None, "Youden", thresholds.youden)]
+    return usual if part is None or np.isin(score[known], (0, 1)).all() else [*usual, youden()]
 
 
-def is_probability(score: Array) -> bool:
-    return bool(score.min() >= 0 and score.max() <= 1)
-
-
-def _chosen(table: Scored, name: str, other: Scored | None, rule: str, choose: thresholds.Chooser) -> Decision:
+def _chosen(
+    table: Scored, name: str, other: Scored | None, part: Array | None, rule: str, choose: thresholds.Chooser
+) -> Decision:
     score, known = table.scores[name], table.known(name)
     if other is not None:
         event, values = other.truth[other.known(name)], other.scores[name][other.known(name)]
@@ -58,18 +57,23 @@ def _chosen(table: Scored, name: str, other: Scored | None, rule: str, choose: t
             raise InputError(f"{other.name}: the rows that have {name!r} hold only one class.")
         threshold = choose(event, values)
         return Decision(rule, threshold, other.name, score >= threshold)
-    if not _can_cross_fit(table, known):
+    if part is None:
         raise InputError(
             f"{name!r} has too few rows of one class to choose a threshold on other rows than those scored. "
             "Pass --threshold NUMBER, or --threshold-from FILE."
         )
-    part = _parts(table, known)
     each = np.full(len(score), np.nan)
     each[known] = thresholds.cross_fitted(choose, table.truth[known], score[known], part)
     return Decision(rule, float(np.median(each[known])), f"the other {len(np.unique(part)) - 1} parts", score >= each)
 
 
-def _parts(table: Scored, rows: Array) -> Array:
+def _parts(table: Scored, rows: Array) -> Array | None:
+    """Each row's part, if both classes reach at least two parts."""
+    part, event = _deal(table, rows), table.truth[rows]
+    return part if all(np.count_nonzero(np.bincount(part[side])) > 1 for side in (event, ~event)) else None
+
+
+def _deal(table: Scored, rows: Array) -> Array:
     """The table's own folds, or random parts that keep each patient whole and share out the positives."""
     unit = table.units(rows)
     if table.fold is not None and unit is None and len(np.unique(table.fold[rows])) > 1:
@@ -80,11 +84,6 @@ def _parts(table: Scored, rows: Array) -> Array:
     part = np.empty(len(has_event), dtype=np.intp)
     part[shuffled[np.argsort(has_event[shuffled], kind="stable")]] = np.arange(len(has_event)) % PARTS
     return np.asarray(part[index])
-
-
-def _can_cross_fit(table: Scored, rows: Array) -> bool:
-    part, event = _parts(table, rows), table.truth[rows]
-    return all(np.count_nonzero(np.bincount(part[side])) > 1 for side in (event, ~event))
 
 
 def _require_other_rows(table: Scored, other: Scored, name: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -14,6 +14,7 @@ from leakcheck.files import sha256
 from leakcheck.metrics import evaluate, plausibility
 from leakcheck.metrics.predictions import Array
 from leakcheck.metrics.threads import one_thread
+from leakcheck.parallel import Progress
 from leakcheck.result import Evaluation, Finding, Provenance, Result, Task
 from leakcheck.scoring import decisions, discrimination, subgroups, usefulness
 from leakcheck.scoring.request import Request
@@ -42,7 +43,7 @@ def score(
     parameters: int | None = None,
     seed: int = 0,
     fail_on: Literal["error", "warning"] = "error",
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     """Score a table of predictions: one evaluation per `score` column. The options are those of `leakcheck score`."""
     if isinstance(threshold, str) and threshold != "youden":

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 import numpy as np
 import polars as pl
 
+from leakcheck.cohort.privacy import LEAST_GROUP
 from leakcheck.errors import InputError
 from leakcheck.metrics import evaluate
 from leakcheck.metrics.predictions import Array
+from leakcheck.metrics.quartiles import quartile_bands
 from leakcheck.report.wording import estimate, metric_name
 from leakcheck.result import Cell, Section, Table
 from leakcheck.scoring.table import Scored
 
-FEWEST = 10
 MOST_LEVELS = 50
 _SHOWN = {
     "binary": ("auroc", "auprc", "sensitivity", "specificity"),
@@ -31,8 +30,8 @@ def section(table: Scored, labels: dict[str, Array | None]) -> Section:
         for level, members in _levels(cells, table).items():
             for name, label in labels.items():
                 chosen = members & table.known(name)
-                if _people(table, chosen) < FEWEST:
-                    rows.append([level, name, f"under {FEWEST}", *[None] * (len(keys) + binary)])
+                if _people(table, chosen) < LEAST_GROUP:
+                    rows.append([level, name, f"under {LEAST_GROUP}", *[None] * (len(keys) + binary)])
                     continue
                 scores, sample = evaluate(table.predictions(name, chosen, label, pooled=True), table.request.seed)
                 counts = [sample.rows, sample.positives] if binary else [sample.rows]
@@ -50,18 +49,12 @@ def _people(table: Scored, rows: Array) -> int:
 def _levels(cells: pl.Series, table: Scored) -> dict[str, Array]:
     absent = cells.is_null().to_numpy()
     if cells.dtype.is_numeric() and cells.n_unique() > (12 if cells.dtype.is_float() else 25):
-        levels = _quartiles(cells.cast(pl.Float64).to_numpy())
+        levels = quartile_bands(cells.cast(pl.Float64).to_numpy())
     else:
-        counts = cells.drop_nulls().alias("level").value_counts().filter(pl.col("count") >= FEWEST).sort("level")
+        counts = cells.drop_nulls().alias("level").value_counts().filter(pl.col("count") >= LEAST_GROUP).sort("level")
         if counts.height > MOST_LEVELS:
             raise InputError(f"--subgroup {cells.name} has over {MOST_LEVELS} levels. Merge some, or choose another.")
         levels = {str(level): (cells == level).fill_null(False).to_numpy() for level in counts["level"]}
-    named = {level: rows for level, rows in levels.items() if _people(table, rows) >= FEWEST}
+    named = {level: rows for level, rows in levels.items() if _people(table, rows) >= LEAST_GROUP}
     rest = ~np.logical_or.reduce([absent, *named.values()])
     return named | {name: rows for name, rows in (("(small groups)", rest), ("(missing)", absent)) if rows.any()}
-
-
-def _quartiles(values: Array) -> dict[str, Array]:
-    cuts = sorted({float(f"{cut:.3g}") for cut in np.nanquantile(values, [0.25, 0.5, 0.75])})
-    inner = {f"{low:g} to under {high:g}": (values >= low) & (values < high) for low, high in pairwise(cuts)}
-    return {f"under {cuts[0]:g}": values < cuts[0], **inner, f"{cuts[-1]:g} and over": values >= cuts[-1]}

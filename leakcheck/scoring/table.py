@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -12,10 +11,11 @@ import numpy as np
 import polars as pl
 
 from leakcheck.cohort.tables import frame_source, open_table
-from leakcheck.cohort.values import MISSING_CODES
+from leakcheck.cohort.values import MISSING_CODES, infer
+from leakcheck.design.columns import lone_negative
 from leakcheck.errors import InputError
 from leakcheck.metrics import Predictions
-from leakcheck.metrics.predictions import Array
+from leakcheck.metrics.predictions import Array, spelling
 from leakcheck.report.wording import counted
 from leakcheck.scoring.request import Request
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 TableLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | pl.DataFrame"
 
 MOST_CLASSES = 1000
+MOST_SPELLINGS = 8  # of two hard labels
+FEWEST_PATIENTS = 5
 
 
 @dataclass(frozen=True)
@@ -60,27 +62,32 @@ class Scored:
         )
 
 
-def load(data: TableLike, request: Request) -> Scored:
+def _read(data: TableLike, request: Request) -> tuple[str, pl.DataFrame]:
+    """The table's name, and the columns that the request names. No other is kept in memory."""
     if isinstance(data, str | os.PathLike):
         source = open_table(Path(data), request.columns)
-    elif hasattr(data, "columns"):
-        source = frame_source(data, "the data frame", request.columns)
     else:
-        raise InputError(f"Predictions must be a path or a data frame, not a {type(data).__name__}.")
-    for name in request.columns:
+        source = frame_source(data, "the data frame", request.columns)
+    names = list(dict.fromkeys(request.columns))
+    for name in names:
         if name not in source.columns:
-            near = get_close_matches(name, source.columns, 1)
-            hint = f"Did you mean {near[0]!r}?" if near else f"It has: {', '.join(source.columns[:20])}."
-            raise InputError(f"{source.name} has no column {name!r}. {hint}")
-    whole = source.inferred()
-    whole = pl.DataFrame([_blanked(whole[name], request) for name in dict.fromkeys(request.columns)])
+            from leakcheck.cohort.nodes import suggest  # it imports yaml
+
+            raise InputError(f"{source.name} has no column {name!r}. {suggest(name, source.columns)}")
+    columns = pl.concat(batch[names] for batch in source.batches()).get_columns()
+    typed = [infer(cells, source.notation) for cells in columns] if source.is_text else columns
+    return source.name, pl.DataFrame([_blanked(cells, request) for cells in typed])
+
+
+def load(data: TableLike, request: Request) -> Scored:
+    file, whole = _read(data, request)
     kept = whole[request.truth].is_not_null().to_numpy()
     frame = whole.filter(kept)
     if frame.is_empty():
-        raise InputError(f"{source.name}: column {request.truth!r} is empty.")
+        raise InputError(f"{file}: column {request.truth!r} is empty.")
     notes = []
     if frame.height < whole.height:
-        notes.append(f"{source.name}: left out {counted(whole.height - frame.height, 'row')} with no outcome.")
+        notes.append(f"{file}: left out {counted(whole.height - frame.height, 'row')} with no outcome.")
 
     outcome, positive = frame[request.truth], None
     if request.task == "multiclass":
@@ -91,21 +98,29 @@ def load(data: TableLike, request: Request) -> Scored:
             {name: _numbers(whole[name])[kept] for name in request.scores},
         )
     else:
+        outcome = _one_spelling(outcome)
         positive = _positive(outcome, request.positive)
         truth = (outcome == positive).to_numpy()
         scores = {name: _risks(whole[name], outcome, positive)[kept] for name in request.scores}
     for name, values in scores.items():
         if (absent := np.isnan(values)).all():
-            raise InputError(f"{source.name}: column {name!r} has no value in any row with an outcome.")
+            raise InputError(f"{file}: column {name!r} has no value in any row with an outcome.")
         if absent.any():
-            note = f"{source.name}: {name} is scored without the {counted(int(absent.sum()), 'row')} that lack it"
+            note = f"{file}: {name} is scored without the {counted(int(absent.sum()), 'row')} that lack it"
             if request.task == "binary":
                 note += f" ({truth[absent].mean():.1%} positive, against {truth[~absent].mean():.1%} of the others)"
             notes.append(f"{note}.")
+    if request.task != "multiclass":
+        notes += _possible_codes(file, scores | ({request.truth: truth} if request.task == "regression" else {}))
     fold, unit = (None if name is None else _codes(frame[name]) for name in (request.fold, request.group))
+    if unit is not None and unit.max() + 1 < FEWEST_PATIENTS:
+        raise InputError(
+            f"Column {request.group!r} holds {counted(unit.max() + 1, 'value')}, too few patients for an interval. "
+            "--group takes the patient's id; for results by level, use --subgroup."
+        )
     subgroups = [frame[name] for name in request.subgroups]
-    shown = None if positive is None else _spelling(positive)
-    return Scored(source.name, request, truth, scores, fold, unit, subgroups, shown, notes)
+    shown = None if positive is None else spelling(positive)
+    return Scored(file, request, truth, scores, fold, unit, subgroups, shown, notes)
 
 
 def _blanked(cells: pl.Series, request: Request) -> pl.Series:
@@ -116,13 +131,21 @@ def _blanked(cells: pl.Series, request: Request) -> pl.Series:
     return cells.set((numbers.is_nan() | numbers.is_in(codes)).fill_null(False), None)
 
 
-def _spelling(label: object) -> str:
-    """One spelling for 1, 1.0, "1.0" and True, so that a label typed as an option finds its class."""
-    text = str(label).strip()
-    try:
-        return f"{float({'true': '1', 'false': '0'}.get(text.lower(), text)):.15g}"
-    except ValueError:
-        return text
+def _possible_codes(file: str, columns: dict[str, Array]) -> list[str]:
+    """Only a note, since a score in points can honestly start at -1."""
+    return [
+        f"{file}: {name} is {code:g} in {counted(int((values == code).sum()), 'row')}, and never negative otherwise. "
+        f"They are scored as they are; if that stands for a missing value, pass --missing {code:g}."
+        for name, values in columns.items()
+        if (code := lone_negative(values)) is not None and code in MISSING_CODES
+    ]
+
+
+def _one_spelling(outcome: pl.Series) -> pl.Series:
+    """Typed by hand, an outcome has both Yes and yes. The commonest spelling stands for all."""
+    if outcome.dtype != pl.String or outcome.n_unique() == 2:
+        return outcome
+    return outcome.to_frame().select(pl.first().mode().min().over(pl.first().str.to_lowercase())).to_series()
 
 
 def _positive(outcome: pl.Series, asked: object) -> object:
@@ -135,10 +158,10 @@ def _positive(outcome: pl.Series, asked: object) -> object:
             "Check their spelling, declare a code with --missing, or pass --task multiclass or --task regression."
         )
     if asked is None:
-        return classes[-1]
+        return max(classes, key=str.casefold) if classes.dtype == pl.String else classes[-1]
     for fold_case in (str, str.casefold):
         for label in classes:
-            if fold_case(_spelling(label)) == fold_case(_spelling(asked)):
+            if fold_case(spelling(label)) == fold_case(spelling(asked)):
                 return label
     raise InputError(f"--positive {asked!r} is not in column {outcome.name!r}, which holds {classes.to_list()}.")
 
@@ -147,17 +170,22 @@ def _numbers(cells: pl.Series) -> Array:
     numbers = cells.cast(pl.Float64, strict=False)
     unread = (~numbers.is_finite().fill_null(False) & cells.is_not_null()).arg_true()
     if len(unread) or cells.dtype.is_temporal():
-        where = f"; {len(unread):,} of its cells are not, the first in data row {unread[0] + 1}" if len(unread) else ""
-        raise InputError(f"Column {cells.name!r} must hold finite numbers{where}.")
+        where = (
+            f", but has something else in {counted(len(unread), 'row')}, first in data row {unread[0] + 1}"
+            if len(unread)
+            else ""
+        )
+        raise InputError(f"Column {cells.name!r} must hold finite numbers{where}. Correct it, or name another column.")
     return numbers.to_numpy()
 
 
 def _risks(cells: pl.Series, outcome: pl.Series, positive: object) -> Array:
     """Continuous scores as they are; hard labels as 1 for the positive class, whichever that is."""
     levels = cells.drop_nulls().unique()
-    if len(levels) <= 2 and set(map(_spelling, levels)) <= set(map(_spelling, outcome.unique())):
-        flags = {level: float(_spelling(level) == _spelling(positive)) for level in levels}
-        if flags:
+    if len(levels) <= MOST_SPELLINGS:
+        said = {level: spelling(level).casefold() for level in levels}
+        if said and set(said.values()) <= {spelling(label).casefold() for label in outcome.unique()}:
+            flags = {level: float(label == spelling(positive).casefold()) for level, label in said.items()}
             return cells.replace_strict(flags, default=None, return_dtype=pl.Float64).to_numpy()
     values = _numbers(cells)
     outside = np.unique(values[(values < 0) | (values > 1)])
@@ -176,9 +204,9 @@ def _classes(outcome: pl.Series, predicted: list[pl.Series]) -> tuple[Array, dic
         levels = cells.drop_nulls().unique().sort()
         if len(levels) > MOST_CLASSES:
             raise InputError(f"Column {cells.name!r} holds over {MOST_CLASSES:,} classes. Is it a column of labels?")
-        if numbers and not numbers.keys() & set(map(_spelling, levels)):
+        if numbers and not numbers.keys() & set(map(spelling, levels)):
             raise InputError(f"Column {cells.name!r} must hold predicted classes, spelled as in {outcome.name!r}.")
-        mapping = {level: float(numbers.setdefault(_spelling(level), len(numbers))) for level in levels}
+        mapping = {level: float(numbers.setdefault(spelling(level), len(numbers))) for level in levels}
         return cells.replace_strict(mapping, default=None, return_dtype=pl.Float64).to_numpy()
 
     return numbered(outcome), {cells.name: numbered(cells) for cells in predicted}

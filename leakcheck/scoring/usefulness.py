@@ -6,9 +6,8 @@ import numpy as np
 
 from leakcheck.metrics import calibration
 from leakcheck.metrics.curves import series
-from leakcheck.metrics.predictions import Array
+from leakcheck.metrics.predictions import Array, is_probability
 from leakcheck.result import Cell, Chart, Section, Table
-from leakcheck.scoring.decisions import is_probability
 from leakcheck.scoring.table import Scored
 
 

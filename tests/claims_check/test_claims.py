@@ -6,12 +6,14 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import KFold, StratifiedKFold
 
 import leakcheck
 from leakcheck.claims_check.figures import read_figure
 from leakcheck.claims_check.matrices import MATRIX_METRICS, fitting, matrix_scores
 from leakcheck.cli import main
+from leakcheck.metrics.ranking import auprc_range
 
 ORACLE_NAMES = {
     "accuracy": "acc",
@@ -225,3 +227,17 @@ def test_the_outputs(tmp_path):
     auroc = json.loads((tmp_path / "r.json").read_text())["evaluations"][0]["reported"]["auroc"]
     assert auroc["high"] - auroc["low"] > 0.15
     assert "2 confusion matrices fit" in (tmp_path / "r.html").read_text()
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 6)), max_size=20), st.integers(0, 6), st.integers(0, 6))
+def test_every_ranking_has_an_auprc_within_the_bounds(rows, of_a_positive, of_a_negative):
+    truth, score = np.array([*rows, (True, of_a_positive), (False, of_a_negative)]).T
+    auroc = roc_auc_score(truth, score)
+    least, most = auprc_range(truth.sum(), (1 - truth).sum(), auroc, auroc)
+    assert least - 1e-9 <= average_precision_score(truth, score) <= most + 1e-9
+
+
+@pytest.mark.parametrize(("auroc", "auprc", "fits"), [("1.000", "0.20", 0), ("0.70", "0.93", 0), ("0.85", "0.45", 1)])
+def test_an_auprc_that_does_not_go_with_the_auroc_is_unlikely(auroc, auprc, fits):
+    result = leakcheck.claims(**PAPER, auroc=auroc, auprc=auprc)
+    assert ("unlikely-metrics" in {finding.rule for finding in result.findings}) != fits

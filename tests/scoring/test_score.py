@@ -191,3 +191,29 @@ def test_bad_input_exits_2(frame, tmp_path, monkeypatch, options, cause):
     run = CliRunner().invoke(main, ["score", "p.csv", *options.split()])
     assert run.exit_code == 2
     assert cause in run.output
+
+
+def test_an_outcome_typed_in_mixed_case_is_two_classes(frame):
+    expected = value(leakcheck.score(frame, "died", "model"), "auroc")
+    frame["said"] = np.where(frame.died, np.where(frame.index % 3, "Yes", "yes"), "no")
+    frame["guess"] = np.where(frame.model > 0.5, "YES", "No")
+    result = leakcheck.score(frame, "said", ["model", "guess"])
+    assert value(result, "auroc") == expected
+    assert value(result, "accuracy", 1) == pytest.approx(sk.accuracy_score(frame.died, frame.model > 0.5))
+
+
+def test_minus_one_among_points_is_pointed_out(frame):
+    frame.loc[:19, "apache"] = -1
+    assert any("is -1 in 20 rows" in note for note in leakcheck.score(frame, "died", "apache").notes)
+    assert not any("is -1" in note for note in leakcheck.score(frame, "died", "apache", missing=[-1]).notes)
+
+
+def test_a_group_column_of_a_few_levels_is_refused(frame):
+    with pytest.raises(leakcheck.InputError, match="too few patients"):
+        leakcheck.score(frame, "died", "model", group="ward")
+
+
+def test_years_are_cut_into_bands_of_years(frame):
+    frame["year"] = 1990 + frame.index // 13
+    rows = table(leakcheck.score(frame, "died", "model", subgroup="year"), "subgroups")
+    assert [row["year"] for row in rows] == ["under 1997", "1997 to under 2005", "2005 to under 2013", "2013 and over"]

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from leakcheck.cohort.values import MISSING_CODES, TRUTHS
+from leakcheck.cohort.values import TRUTHS
 from leakcheck.errors import InputError
+from leakcheck.metrics.predictions import spelling
 
 MIN_DISTINCT_NUMBERS = 10
 MIN_SHARE_OF_NUMBERS = 0.95
@@ -37,23 +38,9 @@ def typed(column: pd.Series[Any], missing: Collection[float]) -> pd.Series[Any]:
     return numbers.mask(numbers.isin(missing) | np.isinf(numbers))
 
 
-def missing_code(column: pd.Series[Any]) -> float | None:
-    """A code such as -1, where it is the one negative value among several others."""
-    if not is_numeric_dtype(column):
-        return None
-    negative = column[column < 0].unique()
-    is_code = len(negative) == 1 and negative[0] in MISSING_CODES and column.nunique() > 3
-    return float(negative[0]) if is_code else None
-
-
 def _spelling(label: object) -> str:
     text = str(label).strip().casefold()
-    if text in TRUTHS:
-        return str(int(TRUTHS[text]))
-    try:
-        return f"{float(text):.15g}"
-    except ValueError:
-        return text
+    return spelling(TRUTHS.get(text, text))
 
 
 def classes(column: pd.Series[Any]) -> set[str]:

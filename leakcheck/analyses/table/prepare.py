@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from leakcheck.analyses.analysis import listed, share
+from leakcheck.analyses.analysis import share
 from leakcheck.analyses.dataset import Dataset, Flags, Integers
 from leakcheck.analyses.table import cells, screening
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.cohort.nodes import suggest
-from leakcheck.design.columns import joined
+from leakcheck.cohort.values import MISSING_CODES
+from leakcheck.design.columns import joined, lone_negative
 from leakcheck.design.exclusions import is_known_afterwards
 from leakcheck.design.names import quoted
 from leakcheck.design.proxies import Proxy
 from leakcheck.errors import InputError
+from leakcheck.report.wording import counted, listed
 from leakcheck.result import Cell, Finding, Section, Table
 
 
@@ -87,8 +89,8 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
         f"{target} is {' or '.join(cells.as_written(rows[target], events[target]))}" for target in events
     )
     text = [
-        f"{len(rows):,} rows and {len(features):,} features. {outcome.sum():,} rows ({share(outcome.mean())}) have the "
-        f"outcome: {meaning}.",
+        f"{len(rows):,} rows and {counted(len(features), 'feature')}. {outcome.sum():,} rows "
+        f"({share(outcome.mean())}) have the outcome: {meaning}.",
         *notes,
     ]
     if len(rows) < len(table):
@@ -157,7 +159,8 @@ def _without_missing_codes(rows: pd.DataFrame, columns: list[str]) -> tuple[pd.D
     rows = rows.copy()
     coded: dict[float, list[str]] = {}
     for column in dict.fromkeys(columns):
-        if (code := cells.missing_code(rows[column])) is not None:
+        code = lone_negative(rows[column].to_numpy()) if is_numeric_dtype(rows[column]) else None
+        if code is not None and code in MISSING_CODES:
             rows[column] = rows[column].mask(rows[column] == code)
             coded.setdefault(code, []).append(column)
     return rows, coded
@@ -176,7 +179,7 @@ def _finding(proxy: Proxy, declared: Declared) -> Finding:
     if kept := [column for column in proxy.columns if column in declared.keep]:
         message = f"{proxy.message} --keep leaves {quoted(kept)} in, so the scores may be too high."
         return Finding("suspected-proxy", "warning", message, fix="Leave out --keep.", evidence=proxy.evidence)
-    fix = f"If it is known at the time of prediction, pass {listed(f'--keep {column}' for column in proxy.columns)}."
+    fix = f"If it is known at the time of prediction, pass {listed([f'--keep {column}' for column in proxy.columns])}."
     return Finding(
         "suspected-proxy",
         "note",

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from leakcheck.design import names
-from leakcheck.design.columns import Array, Columns, as_numbers, factorize, is_missing, is_text, ranks
+from leakcheck.design.columns import Array, Columns, as_numbers, factorize, is_missing, is_text, lone_negative, ranks
 from leakcheck.design.exclusions import is_known_afterwards
 from leakcheck.result import Cell
 
@@ -57,7 +57,7 @@ class Variable:
         counts = np.bincount(self.codes)
         if not self.ordered or self.levels <= 20 or counts.max() < 4 * np.sort(counts)[-2]:
             return False
-        sentinel = counts.argmax() == 0 and len(np.unique(self.values[self.values < 0])) == 1
+        sentinel = counts.argmax() == 0 and lone_negative(self.values) is not None
         return bool(sentinel or 0 < counts.argmax() < self.levels - 1)
 
     @property
