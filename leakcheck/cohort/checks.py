@@ -91,11 +91,16 @@ def run_with_pandera(frame: pl.DataFrame, checks: Sequence[Check]) -> list[Rows]
     # check and another for its failing values. Its backend gives the same verdicts as one query for them all.
     pandera = load_pandera()
     queries = [
-        pandera.Backend(_as_pandera(check)).apply(pandera.Data(frame[list(check.columns)].lazy(), check.columns[0]))
+        pandera.Backend(_as_pandera(check)).apply(pandera.Data(_lazy(frame, check), check.columns[0]))
         for check in checks
     ]
     failing = pl.collect_all((query.select(_BREAKS) for query in queries), engine="in-memory")
     return [rows.to_series().to_numpy() for rows in failing]
+
+
+def _lazy(frame: pl.DataFrame, check: Check) -> pl.LazyFrame:
+    """Only the check's own columns: planning a query takes time for each column."""
+    return pl.DataFrame([frame.get_column(name) for name in check.columns]).lazy()
 
 
 def _as_pandera(check: Check) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -137,7 +138,7 @@ class Pack:
                 reached.add(table.name)
         return [table for table in self.tables.values() if table.name in reached][1:]
 
-    @property
+    @cached_property
     def cohort_columns(self) -> dict[str, Column]:
         """The declared columns of the cohort. Where tables share a name, it means that of the first."""
         columns: dict[str, Column] = {}

@@ -132,11 +132,12 @@ def _read_column(name: str, node: Node, table_codes: tuple[str, ...]) -> Column:
         if len(fields["range"].items()) != 2 or bounds:
             raise fields["range"].error("write `range: [lowest, highest]`, or `min:` and `max:`.")
         bounds = dict(zip(("low", "high"), fields["range"].items(), strict=True))
-    settings = _read(fields, _COLUMN) | {end: bound.text() for end, bound in bounds.items()}
+    settings: dict[str, Any] = _read(fields, _COLUMN) | {end: bound.text() for end, bound in bounds.items()}
     is_numbered = all(re.fullmatch(r"0|-?[1-9]\d{0,8}", category) for category in settings.get("categories", [""]))
     usual = "number" if bounds else "integer" if is_numbered and "pattern" not in fields else "text"
-    defaults: dict[str, Any] = {"type": usual, "missing": table_codes}
-    column = Column(name, **defaults | settings)
+    settings.setdefault("type", usual)
+    settings.setdefault("missing", table_codes)
+    column = Column(name, **settings)
     if bounds and column.type in ("text", "boolean"):
         raise node.error(f"{name} is of type {column.type}, which has no range.")
     if column.pattern and column.type != "text":

@@ -17,7 +17,6 @@ from leakcheck.cohort.values import (
     Notation,
     as_text,
     blank_out,
-    infer,
     is_code,
     parse,
     tidy,
@@ -44,8 +43,8 @@ _DATE_FORMATS = [day + clock for day in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d
 class ColumnProfiler:
     """`patients` tells, for each row, whose it is: groups are counted in patients, not rows."""
 
-    def __init__(self, cells: pl.Series, patients: pl.Series, notation: Notation) -> None:
-        self.text, self.typed = tidy(cells), infer(cells, notation)
+    def __init__(self, cells: pl.Series, typed: pl.Series, patients: pl.Series, notation: Notation) -> None:
+        self.text, self.typed = tidy(cells), typed
         self.patients, self.notation = patients, notation
         self.entry: Entry = {}
         self.observed: Entry = {}
@@ -115,8 +114,10 @@ class ColumnProfiler:
 
     def _as_numbers(self) -> pl.Series | None:
         """The column's numbers, if that is what it mostly holds; its common other spellings are declared."""
-        if self.typed.dtype == pl.String and is_code(self.text):
-            return None
+        if self.typed.dtype == pl.String:
+            spellings = self.text.unique()
+            if is_code(spellings) or not parse(spellings, "number", self.notation).count():
+                return None
         numbers = parse(self.typed if self.typed.dtype.is_numeric() else self.text, "number", self.notation)
         others = blank_out(self.text, numbers.is_not_null() | self.text.is_in(list(PLACEHOLDERS)))
         if not numbers.count() or others.count() > numbers.count() / 4 or others.n_unique() > MOST_NUMERIC_LEVELS:

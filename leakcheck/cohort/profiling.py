@@ -168,8 +168,8 @@ def _table_entry(draft: Draft, table: _Read, owners: pl.Series) -> Entry:
     if join:
         entry["join"] = {"to": join.to, "on": list(join.on), "cardinality": join.cardinality, "matched": join.matched}
     entry["columns"] = {
-        cells.name: ColumnProfiler(cells, owners, source.notation).describe(is_id=cells.name in draft.ids)
-        for cells in table.cells
+        cells.name: ColumnProfiler(cells, typed, owners, source.notation).describe(is_id=cells.name in draft.ids)
+        for cells, typed in zip(table.cells, draft.frame, strict=True)
     }
     return entry
 

@@ -9,12 +9,15 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import typed_values
 from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.privacy import LEAST_GROUP, looks_like_id
 from leakcheck.cohort.rows import ROW, Hashes, key_hashes, ordered
 from leakcheck.result import Cell, Chart, Section, Series, Table
+
+Numbers = NDArray[np.float64]
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000
@@ -66,6 +69,7 @@ class Summary:
     def sections(self) -> list[Section]:
         if not self.rows:
             return []
+        self.sample = self.sample.rechunk()
         return [section for section in (self._characteristics(), self._missingness()) if section.tables]
 
     def _sample_note(self) -> str:
@@ -81,7 +85,7 @@ class Summary:
         rows: list[list[Cell]] = [["Rows", *(f"{group.height:,}" for group in groups.values()), *[None] * compares]]
         for name in self.names:
             if not (compares and name == self.flow.outcome):
-                rows += self._describe(name, [group[name].drop_nulls() for group in groups.values()])
+                rows += self._describe(name, [group.get_column(name) for group in groups.values()])
         note = (
             f"Median [quartiles], or count (% of known values); no median of under {LEAST_GROUP} values. "
             "Text is shown only by its declared categories."
@@ -95,14 +99,13 @@ class Summary:
         if kind == "boolean" or (column and column.categories):
             levels = typed_values(column, column.categories) if column and column.categories else (True,)
             for level in levels[1:] if levels == (0, 1) else levels[:MOST_LISTED]:
-                flags = [values == level for values in groups]
-                counts = (f"{flag.sum():,} ({flag.sum() / len(flag):.1%})" if len(flag) else None for flag in flags)
+                flags = [_known(values == level) for values in groups]
+                counts = (f"{flag.sum():,.0f} ({flag.sum() / len(flag):.1%})" if len(flag) else None for flag in flags)
                 yield [f"{name}: {level}", *counts, *_difference(flags[1:])]
         elif kind in ("number", "integer") and not looks_like_id(name) and not (column and column.unique):
-            if name in self.flow.derived:  # a division by zero
-                groups = [values.filter(values.is_finite()) for values in groups]
             label = f"{name} ({column.unit})" if column and column.unit else name
-            yield [label, *map(_quartiles, groups), *_difference(groups[1:])]
+            numbers = [_known(values) for values in groups]
+            yield [label, *map(_quartiles, numbers), *_difference(numbers[1:])]
 
     def _missingness(self) -> Section:
         section = Section("missingness", "Missing values in the cohort")
@@ -136,20 +139,25 @@ class Summary:
         return Table("Patterns", columns, rows, note)
 
 
-def _quartiles(values: pl.Series) -> str | None:
+def _known(values: pl.Series) -> Numbers:
+    numbers: Numbers = values.cast(pl.Float64).to_numpy()
+    return numbers[np.isfinite(numbers)]  # a formula may divide by zero
+
+
+def _quartiles(values: Numbers) -> str | None:
     if len(values) < LEAST_GROUP:
         return None
-    ranked = np.sort(values.to_numpy())  # several times faster than np.quantile
+    ranked = np.sort(values)  # several times faster than np.quantile
     quartiles = np.interp(np.array([0.5, 0.25, 0.75]) * (len(ranked) - 1), np.arange(len(ranked)), ranked)
     median, low, high = (np.format_float_positional(q, precision=4, fractional=False, trim="-") for q in quartiles)
     return f"{median} [{low}, {high}]"
 
 
-def _difference(groups: list[pl.Series]) -> list[Cell]:
+def _difference(groups: list[Numbers]) -> list[Cell]:
     """The standardised mean difference of two groups, or no cell at all where there are no groups."""
     if not groups or min(map(len, groups)) < 2:
         return [None] * bool(groups)
-    without, with_event = (values.cast(pl.Float64).to_numpy() for values in groups)
+    without, with_event = groups
     spread = math.sqrt((without.var(ddof=1) + with_event.var(ddof=1)) / 2)
     return [f"{(with_event.mean() - without.mean()) / spread:.2f}" if spread else None]
 
