@@ -3,18 +3,20 @@
 python benchmarks/metrics.py [speed] [memory] [coverage]
 """
 
-import json
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
+import leakcheck
 from leakcheck.metrics import Predictions, evaluate, point_scores
 
 REPLICATES = 2000
@@ -28,49 +30,69 @@ def simulate(rows, rate, seed):
 
 
 def timed(work, *arguments):
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
+    start = time.perf_counter()
+    return work(*arguments), time.perf_counter() - start
 
 
-def scikit_learn_loop(truth, score):
+def fastest(work, *arguments):
+    return min(timed(work, *arguments, seed)[1] for seed in range(3))  # a new seed, so that no draw is reused
+
+
+def scikit_learn_loop(truth, score, replicates):
     rng = np.random.default_rng(0)
-    samples = (rng.integers(len(truth), size=len(truth)) for _ in range(REPLICATES))
+    samples = (rng.integers(len(truth), size=len(truth)) for _ in range(replicates))
     values = [[oracle(truth[rows], score[rows]) for oracle in ORACLES.values()] for rows in samples]
     return dict(zip(ORACLES, np.quantile(values, [0.025, 0.975], axis=0).T, strict=True))
 
 
-def command_line(truth, score):
-    """CPU seconds of the whole command: start-up, reading, and every section."""
+@contextmanager
+def saved(truth, score):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "predictions.csv")
-        np.savetxt(path, np.c_[truth, score], delimiter=",", header="y,p", comments="", fmt="%.9g")
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        command = [sys.executable, "-m", "leakcheck", "score", path, "--truth", "y", "--score", "p", "--json", "-"]
-        json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        pl.DataFrame({"y": truth.astype(int), "p": score}).write_csv(path, float_precision=9)
+        yield path
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
+
+
+def command(path, seed=0):
+    python("-m", "leakcheck", "score", path, "--truth", "y", "--score", "p", "--seed", str(seed))
 
 
 def speed():
-    for rows, rate in ((1000, 0.3), (10_000, 0.1), (10_000, 0.5)):
+    floor = fastest(lambda _: python("-c", "import click, numpy, polars"))
+    print(f"starting Python and importing click, numpy and polars: {floor:.2f} s")
+    # The largest loop runs a tenth of the replicates, and its time is scaled up.
+    for rows, rate, share in ((1000, 0.3, 1), (10_000, 0.1, 1), (100_000, 0.5, 0.1)):
         truth, score = simulate(rows, rate, rows)
-        reference, slow = timed(scikit_learn_loop, truth, score)
-        runs = [timed(evaluate, Predictions("binary", truth, score), seed) for seed in range(5)]
-        (scores, _), fast = runs[0][0], np.median([seconds for _, seconds in runs])
+        predictions = Predictions("binary", truth, score)
+        reference, slow = timed(scikit_learn_loop, truth, score, int(share * REPLICATES))
+        slow /= share
+        with saved(truth, score) as path:
+            times = {
+                "evaluate": fastest(evaluate, predictions),
+                "leakcheck.score": fastest(lambda seed: leakcheck.score(path, "y", "p", seed=seed)),
+                "command": fastest(command, path),
+            }
+        scores = evaluate(predictions)[0]
         gap = max(np.abs(ends - [scores[key].low, scores[key].high]).max() for key, ends in reference.items())
-        whole = command_line(truth, score)
-        print(
-            f"{rows:,} rows, {rate:.0%} positive: loop {slow:.1f} s; evaluate {fast:.3f} s ({slow / fast:.0f} times); "
-            f"command {whole:.2f} s ({slow / whole:.0f} times); interval ends differ by at most {gap:.4f}"
-        )
+        ours = "; ".join(f"{name} {seconds:.3f} s ({slow / seconds:.0f} times)" for name, seconds in times.items())
+        print(f"{rows:,} rows, {rate:.0%} positive: loop {slow:.1f} s; {ours}; interval ends within {gap:.4f}")
 
 
 def memory():
     for rows in (1_000_000, 10_000_000):
-        predictions = Predictions("binary", *simulate(rows, 0.1, 0))
+        truth, score = simulate(rows, 0.1, 0)
+        with saved(truth, score) as path:
+            whole = timed(command, path)[1]
+        resident = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
         tracemalloc.start()
-        _, seconds = timed(evaluate, predictions)
+        seconds = timed(evaluate, Predictions("binary", truth, score))[1]
         print(
-            f"{rows:,} rows: {seconds:.1f} s, peak {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB beyond the input"
+            f"{rows:,} rows: evaluate {seconds:.1f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB beyond its "
+            f"input; command {whole:.1f} s, {resident:.0f} MB in all"
         )
         tracemalloc.stop()
 
@@ -80,18 +102,15 @@ def covered(results, key, value):
 
 
 def coverage(studies=500):
-    for rows, rate, folds in ((112, 0.09, 1), (300, 0.3, 1), (300, 0.3, 10), (5000, 0.05, 1)):
-        true = point_scores(Predictions("binary", *simulate(2_000_000, rate, studies)))
-        fold = np.arange(rows) % folds
-        results = [evaluate(Predictions("binary", *simulate(rows, rate, k), fold=fold), k)[0] for k in range(studies)]
+    for rows, rate, folds in ((112, 0.09, 1), (300, 0.3, 1), (300, 0.3, 10), (1000, 0.03, 10), (5000, 0.05, 1)):
+        true = point_scores(Predictions("binary", *simulate(2_000_000, rate, 0)))
+        samples = (simulate(rows, rate, seed) for seed in range(1000, 1000 + studies))
+        results = [evaluate(Predictions("binary", *each, fold=np.arange(rows) % folds))[0] for each in samples]
         shares = ", ".join(f"{key} {covered(results, key, value):.0%}" for key, value in true.items())
-        if folds > 1:
-            expected = np.mean([scores["auprc"].value for scores in results])
-            shares += (
-                f"; a fold's auprc averages {expected:.3f}, not {true['auprc']:.3f}, "
-                f"and that is covered {covered(results, 'auprc', expected):.0%}"
-            )
-        print(f"{rows:,} rows, {rate:.0%} positive, {folds} fold(s): {shares}")
+        mean = np.mean([scores["auprc"].value for scores in results])
+        print(
+            f"{rows:,} rows, {rate:.0%} positive, {folds} fold(s): {shares}; auprc {mean:.3f} for {true['auprc']:.3f}"
+        )
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""An ordered map over this machine's cores, or over an existing Dask cluster."""
+"""Where work runs: an ordered map over this machine's cores or an existing Dask cluster, or on one thread."""
 
 from __future__ import annotations
 
+import sys
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from leakcheck.errors import InputError
@@ -46,6 +47,24 @@ def ordered_map(
             outcomes[position] = outcome
             report(label, len(outcomes), len(items))
     return [outcomes[position] for position in range(len(items))]
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On a busy machine, the threads of a small matrix product wait many times longer than they work.
+
+    The last digits of a threaded sum also depend on the number of threads.
+    """
+    with _pools(len(sys.modules)).limit(limits=1):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> Any:
+    """Finding the pools takes milliseconds, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _on_cores(
@@ -97,6 +116,8 @@ def _connect(address: str) -> Any:
 
 
 def _collect(client: Any, pending: dict[Any, int], address: str) -> Iterator[tuple[int, Any]]:
+    from concurrent.futures import CancelledError
+
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
 

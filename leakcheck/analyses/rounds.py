@@ -11,8 +11,7 @@ import numpy as np
 
 from leakcheck.analyses.dataset import Dataset, Flags, Integers
 from leakcheck.errors import InputError
-from leakcheck.metrics.threads import one_thread
-from leakcheck.parallel import Progress, ordered_map
+from leakcheck.parallel import Progress, one_thread, ordered_map
 
 Round = TypeVar("Round")
 Outcome = TypeVar("Outcome")

@@ -24,6 +24,7 @@ from leakcheck.design.columns import (
 from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on_lines
 from leakcheck.design.near_copies import find_near_copies
 from leakcheck.design.patients import find_patients
+from leakcheck.parallel import one_thread
 
 MIN_COPIED_RECORDS = 3
 MIN_SHARE = 0.01  # of the rows, or of one class
@@ -43,6 +44,7 @@ class Duplicates:
         return len(self.codes) - int(self.codes.max()) - 1
 
 
+@one_thread()
 def find_duplicates(columns: Columns, features: Array | None, outcome: Array | None) -> Duplicates | None:
     """The copies among the rows, or None if chance explains them."""
     columns = columns or matrix_columns(features)

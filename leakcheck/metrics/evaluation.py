@@ -14,7 +14,7 @@ from leakcheck.metrics.intervals import REPLICATES, interval, supporting_units, 
 from leakcheck.metrics.predictions import Array, Predictions, vector
 from leakcheck.metrics.ranking import ceiling_aukc
 from leakcheck.metrics.resampling import Draws, draw
-from leakcheck.metrics.threads import one_thread
+from leakcheck.parallel import one_thread
 from leakcheck.result import Metric, Sample, Scores
 
 # Whether a fold defines these depends on what was predicted, so a mean over those that do would pick its own folds.

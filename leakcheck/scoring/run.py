@@ -13,8 +13,7 @@ from leakcheck.errors import InputError
 from leakcheck.files import sha256
 from leakcheck.metrics import evaluate, plausibility
 from leakcheck.metrics.predictions import Array
-from leakcheck.metrics.threads import one_thread
-from leakcheck.parallel import Progress
+from leakcheck.parallel import Progress, one_thread
 from leakcheck.result import Evaluation, Finding, Provenance, Result, Task
 from leakcheck.scoring import decisions, discrimination, subgroups, usefulness
 from leakcheck.scoring.request import Request

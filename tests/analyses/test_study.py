@@ -12,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 import leakcheck
 from leakcheck.analyses.table.prepare import add_external, prepare
 from leakcheck.analyses.table.roles import Declared
+from leakcheck.analyses.table.screening import unfit_columns
 from leakcheck.cli import main
 from leakcheck.cli.study import command
 
@@ -170,3 +171,9 @@ def test_the_manual_names_every_option_and_its_commands_run(run, table, cohort):
     names = {}
     exec(example, names)
     assert len(names["sets"]) == 500
+
+
+@pytest.mark.parametrize("spelling", ["%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%d/%m/%Y"])
+def test_dates_are_no_feature_however_they_are_written(spelling):
+    days = pd.Series(pd.date_range("2020-01-10", periods=8).strftime(spelling).repeat(10))
+    assert unfit_columns(days.to_frame("seen"), Declared(), None) == {"seen": "a date or time"}

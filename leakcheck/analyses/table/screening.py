@@ -21,7 +21,8 @@ from leakcheck.design.proxies import Proxy, find_proxies
 IDENTIFIER = "an identifier"
 FEWEST_IDS = 11
 _DECORATED = r"\(\d[\d.,]*\)|-?\d[\d.,]* ?[-%]"
-_MOMENT = r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{2,4}\b|\d\d?:\d\d"
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MOMENT = rf"\d{{4}}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d\d|\d\d?:\d\d|(?:\d\d?[ -]?)?{_MONTH}[ .-]*\d\d"
 
 
 def arrays(frame: pd.DataFrame) -> dict[str, Array]:

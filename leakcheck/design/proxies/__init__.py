@@ -14,6 +14,7 @@ from leakcheck.design.proxies.classes import ClassTests
 from leakcheck.design.proxies.pairs import find_pairs
 from leakcheck.design.proxies.quantities import find_quantity_proxies
 from leakcheck.design.proxies.variables import Proxy, read_variables
+from leakcheck.parallel import one_thread
 from leakcheck.result import Task
 
 __all__ = ["Proxy", "find_proxies"]
@@ -23,6 +24,7 @@ MAX_CELLS = 2_000_000
 MAX_CLASSES = 50
 
 
+@one_thread()
 def find_proxies(features: Columns, outcome: Array, task: Task, known_after: Iterable[str] = ()) -> list[Proxy]:
     """Every proxy, the certain ones first. Blanking the columns of those leaves no copy that was found."""
     found = [proxy for name in dict.fromkeys(known_after) if (proxy := _declared(name, features))]
