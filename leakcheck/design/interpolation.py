@@ -29,16 +29,14 @@ def share_on_lines(measures: Columns, rows: Array) -> float:
     probes = points[sample(np.arange(len(points)), 40)]
     distances = (points**2).sum(axis=1) - 2 * probes @ points.T
     count = min(25, len(points) - 1)
-    on_line = 0
-    for probe, nearest in zip(probes, np.argpartition(distances, count, axis=1)[:, :count], strict=True):
-        steps = (np.unique(points[nearest], axis=0) - probe) / scale
-        steps = steps[np.count_nonzero(steps, axis=1) >= 3]
-        apart = np.linalg.norm(steps[:, None] - steps, axis=2)
-        lengths = np.linalg.norm(steps, axis=1, keepdims=True)
-        steps /= lengths
-        # Seen from afar, a row and its jittered copy lie in one direction too.
-        cosines = np.where(apart > 0.3 * np.maximum(lengths, lengths.T), steps @ steps.T, 0)
-        # More dimensions make a chance alignment rarer, which leaves room for rounded values.
-        tolerance = min(1e-3, 1e-6 ** (2 / (points.shape[1] - 1)))
-        on_line += bool((np.abs(cosines) > 1 - tolerance).any())
-    return on_line / len(probes)
+    steps = (points[np.argpartition(distances, count, axis=1)[:, :count]] - probes[:, None]) / scale
+    steps[np.count_nonzero(steps, axis=2) < 3] = 0
+    products = steps @ steps.transpose(0, 2, 1)  # probes x neighbours x neighbours
+    first = products.diagonal(axis1=1, axis2=2)[:, :, None]
+    second = first.transpose(0, 2, 1)
+    # More dimensions make a chance alignment rarer, which leaves room for rounded values.
+    tolerance = min(1e-3, 1e-6 ** (2 / (points.shape[1] - 1)))
+    aligned = np.abs(products) > (1 - tolerance) * np.sqrt(first * second)
+    # Seen from afar, a row and its jittered copy lie in one direction too.
+    apart = first + second - 2 * products > 0.09 * np.maximum(first, second)
+    return float((aligned & apart).any(axis=(1, 2)).mean())

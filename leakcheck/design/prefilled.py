@@ -10,6 +10,7 @@ from leakcheck.design.columns import Array, Columns, class_rows, commonest, deci
 from leakcheck.design.duplicates import find_exact_copies
 from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on_lines
 from leakcheck.design.names import quoted
+from leakcheck.parallel import one_thread
 
 MAX_ROWS = 20_000
 MAX_FILLED_COLUMNS = 200
@@ -22,6 +23,7 @@ class Prefilled:
     message: str
 
 
+@one_thread()
 def find_prefilled(columns: Columns, outcome: Array | None) -> list[Prefilled]:
     if not columns:
         return []
