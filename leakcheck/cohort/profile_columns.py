@@ -37,7 +37,9 @@ _NEAREST_WHOLE: dict[str, Callable[[float], int]] = {
     "<=": math.floor,
 }
 _CLOCKS = ("", " %H:%M", " %H:%M:%S")
-_DATE_FORMATS = [day + clock for day in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y") for clock in _CLOCKS]
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y", "%d%b%Y", "%b %d, %Y")
+_DATE_FORMATS = [day + clock for day in _DAYS for clock in _CLOCKS]
+_DATE_LIKE = r"^(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]?[A-Za-z]{3}[- ]?|[A-Za-z]{3} \d\d?, )\d{4}"
 
 
 class ColumnProfiler:
@@ -198,12 +200,14 @@ class ColumnProfiler:
 
     def _other_dates(self) -> bool:
         """Dates in the one format that fits them all. 01/02/2024 alone fits two, and stays text."""
-        if not self.text.count() or not self.text.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d{4}").all():
+        spellings = self.text.drop_nulls().unique()
+        if spellings.is_empty() or not spellings.str.contains(_DATE_LIKE).all():
             return False
-        readings = {form: parse(self.text, "datetime", Notation(date_format=form)) for form in _DATE_FORMATS}
-        fitting = [form for form, moments in readings.items() if moments.count() == self.text.count()]
+        fitting = [form for form in _DATE_FORMATS if form.count(" ") == str(spellings.min()).count(" ")]
+        for some in (spellings.head(100), spellings):
+            fitting = [form for form in fitting if not parse(some, "datetime", Notation(date_format=form)).has_nulls()]
         if len(fitting) == 1:
-            self._dates(readings[fitting[0]])
+            self._dates(parse(self.text, "datetime", Notation(date_format=fitting[0])))
             self.entry["format"] = fitting[0]
         return len(fitting) == 1
 

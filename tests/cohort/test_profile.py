@@ -124,3 +124,9 @@ def test_a_limit_is_recoded_to_the_nearest_whole_number_within_it(write):
     frame = pd.DataFrame({"x": 1.5, "n": [*map(str, range(200)), *["<0.5", "> 200", ">=200.5"] * 11]})
     recode = load_pack(write("p.yaml", leakcheck.profile(frame))).main.columns["n"].recode
     assert recode == {"<0.5": "0", "> 200": "201", ">=200.5": "201"}
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%d %b %Y", "%d-%b-%Y %H:%M", "%d%b%Y", "%b %d, %Y"])
+def test_the_one_format_that_fits_the_dates_is_declared(write, form):
+    frame = pd.DataFrame({"x": 1.5, "seen": pd.date_range("2020", periods=40).strftime(form)})
+    assert load_pack(write("p.yaml", leakcheck.profile(frame))).main.columns["seen"].format == form
