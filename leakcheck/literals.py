@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import Literal
 
@@ -20,6 +21,7 @@ Role = Literal["data", "name", "setting", "seed"]
 _PERSONAL = re.compile(
     r"(?<![a-z])[a-z]?ids?(?![a-z])|mrn|patient|subject|stayid|hadm|name|birth|dob|index|idx|(?<![a-z])rows?$", re.I
 )
+_WITHOUT_LITERALS = (ast.Name, ast.Import, ast.ImportFrom)
 _DATA_KEYWORDS = frozenset({"data", "labels", "value", "to_replace", "expr", "sql", "params", "X", "x", "y", "key"})
 _SEED = re.compile(r"seed|random_?state|default_rng", re.I)
 _SETTING = re.compile(
@@ -104,8 +106,10 @@ def _formatted(node: ast.JoinedStr, written: str) -> str:
     parts, kept = [], []
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
-            code = ast.unparse(part.value)
-            shown = hide_literals(code, ast.parse(code)) if not isinstance(part.value, ast.Starred) else HIDDEN
+            code, shown = "", HIDDEN
+            with suppress(RecursionError, SyntaxError, ValueError):  # not every expression can be written out again
+                code = ast.unparse(part.value)
+                shown = hide_literals(code, ast.parse(code))
             layout = ast.unparse(part.format_spec)[2:-1] if part.format_spec else ""
             is_plain = re.fullmatch(r"[<>^+, ]*\d{0,2}(\.\d)?[a-z%]?", layout)
             parts.append(f"{{{shown}:{layout}}}" if layout and is_plain else f"{{{shown}}}")
@@ -125,7 +129,9 @@ def _literals(tree: ast.Module, column_keys: set[str]) -> Iterator[tuple[ast.Con
             yield node, role
         elif isinstance(node, ast.Subscript):
             pending += [(node.value, "data"), *_keys(node)]
-        elif not isinstance(node, ast.Name):
+        elif isinstance(node, ast.Attribute):
+            pending.append((node.value, "data"))
+        elif node._fields and not isinstance(node, _WITHOUT_LITERALS):
             roles = _roles(node, role, column_keys)
             pending += [(child, roles.get(child, "data")) for child in ast.iter_child_nodes(node)]
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.util import decode_source
+from itertools import accumulate
 from typing import Any
 
 from leakcheck.errors import InputError
@@ -130,15 +131,18 @@ def _tree(source: str, where: str) -> ast.Module | SyntaxError:
         return SyntaxError(type(error).__name__, (where, 1, 1, ""))
     except (RecursionError, MemoryError):  # how the parser reports that its stack is full
         tree = None
-    if tree is None or _nests_too_deeply(tree):
+    if tree is None or _nests_too_deeply(tree, source):
         raise InputError(f"{where} nests more than {MAX_NESTING} levels deep. Break up its longest expression.")
     return tree
 
 
-def _nests_too_deeply(tree: ast.Module) -> bool:
+def _nests_too_deeply(tree: ast.Module, source: str) -> bool:
     # Each level takes a character at least, which spares nearly every statement the walk.
+    starts = [0, *accumulate(map(len, source.split("\n")))]
     level: list[ast.AST] = [
-        node for node in tree.body if node.end_lineno != node.lineno or (node.end_col_offset or 0) >= MAX_NESTING
+        node
+        for node in tree.body
+        if hasattr(node, "decorator_list") or starts[node.end_lineno or 0] - starts[node.lineno - 1] >= MAX_NESTING
     ]
     for _ in range(MAX_NESTING):
         level = [child for node in level for child in ast.iter_child_nodes(node)]
@@ -155,13 +159,13 @@ def _read_script(file: str) -> str:
             f"{file} is not named like a Python script or notebook. If it is one, rename it to end in .py or .ipynb. "
             "For another language, give its predictions to `leakcheck score`."
         )
+    if b"\0" in data:
+        raise InputError(f"{file} holds null bytes, so it is binary or UTF-16. Give a script saved as UTF-8.")
     try:
         text = decode_source(data)
     except (SyntaxError, UnicodeError, LookupError) as error:
         advice = "Save it as UTF-8, or name its encoding in a `# coding:` line."
         raise InputError(f"Python cannot decode {file}. {advice}") from error
-    if "\0" in text:
-        raise InputError(f"{file} holds null bytes, so it is binary or UTF-16. Give a script saved as UTF-8.")
     # A notebook's JSON is also a valid Python expression, which does nothing and so would pass every check.
     if text.lstrip().startswith("{") and '"cell_type"' in text:
         raise InputError(f"{file} holds a notebook. Rename it to end in .ipynb.")

@@ -48,7 +48,8 @@ def command(path: str, outputs: Outputs, **options: Any) -> None:
     from leakcheck.harness.audit import audit
 
     if any(output.name == "html" for output in outputs.paths):
-        threading.Thread(target=_prepare_report, daemon=True).start()  # while we wait for the script
+        # While we wait for the script. As a daemon, it could crash the interpreter on an early exit.
+        threading.Thread(target=_prepare_report).start()
     with progress("audit") as report:
         result = audit(path, fail_on=outputs.fail_on, progress=report, **options)
     outputs.finish(result)

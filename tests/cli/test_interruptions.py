@@ -96,6 +96,13 @@ def start(command, **options):
     return psutil.Popen([sys.executable, "-m", "leakcheck", *command.split()], start_new_session=True, **options)
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def is_at_work(process):
     return any(child.cpu_times().user > 0.1 for child in process.children(recursive=True))
 
@@ -123,8 +130,10 @@ def test_a_signal_while_other_processes_work(command, send, number):
         128 + number,
         ["Interrupted."],
     )
-    _, left = psutil.wait_procs(children, timeout=0)
-    assert [child for child in left if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
+    deadline = time.monotonic() + 60  # joblib's resource tracker ends once it sees that we have
+    while left := [child for child in children if is_alive(child)]:
+        assert time.monotonic() < deadline, left
+        time.sleep(0.05)
     assert files() == before
 
 
