@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Literal
 
 from leakcheck import rulebook
@@ -27,6 +29,7 @@ RULES = tuple(MESSAGES)
 WARNINGS = frozenset({"fit-before-split", "refit-on-test"})  # label-free, so only a run can tell whether they matter
 NEEDS_DATA = ("duplicate-rows", "join-fanout", "group-overlap", "future-in-training", "target-proxy")
 FRAMES_PER_LEVEL = 10
+BATCH, FILES_PER_WORKER = 25, 100
 MAX_DIFFS, MAX_DIFFS_PER_FILE = 100, 10  # each parses its file again
 
 
@@ -52,10 +55,11 @@ def lint(
     if not files:
         raise InputError(f"There is no Python script or notebook in {', '.join(given) or 'an empty list of paths'}.")
     reports = []
-    for report in _check_all(files):
-        reports.append(report)
-        if progress:
-            progress("files", len(reports), len(files))
+    with closing(_check_all(files)) as finished:
+        for report in finished:
+            reports.append(report)
+            if progress:
+                progress("files", len(reports), len(files))
     result = Result(
         "lint", given[0] if len(given) == 1 else f"{len(files)} files", checked=list(RULES), fail_on=fail_on
     )
@@ -80,13 +84,36 @@ def _listed(texts: Iterable[str]) -> str:
     return "; ".join(distinct[:10]) + (f"; and {len(distinct) - 10} more" if distinct[10:] else "")
 
 
-def _check_all(files: list[str]) -> Iterator[_Report]:
+def _check_all(files: list[str]) -> Generator[_Report, None, None]:
+    """On every core if the files are many. Only a forked worker starts quickly enough to be worth it."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    batches = [files[start : start + BATCH] for start in range(0, len(files), BATCH)]
+    workers = min(cores, len(files) // FILES_PER_WORKER)
+    if workers < 2:
+        yield from chain.from_iterable(map(_check_batch, batches))
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _leave_signals_to_parent)
+    try:
+        yield from chain.from_iterable(pool.map(_check_batch, batches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _leave_signals_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
+def _check_batch(files: list[str]) -> list[_Report]:
     parse = lru_cache(maxsize=64)(modules.parse)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + MAX_NESTING * FRAMES_PER_LEVEL)
     try:
-        for file in files:
-            yield _check(file, parse)
+        return [_check(file, parse) for file in files]
     finally:
         sys.setrecursionlimit(limit)
 

@@ -179,3 +179,13 @@ def test_a_mechanical_fix_comes_as_a_diff_that_removes_the_finding(write):
     (finding,) = leakcheck.lint(write("study.py", LOAD, RESAMPLE, split)).findings
     subprocess.run(["git", "apply"], input=finding.diff, text=True, check=True)
     assert not leakcheck.lint("study.py").findings
+
+
+def test_many_files_give_the_same_result_on_one_core_as_on_several(write, monkeypatch):
+    for number in range(200):
+        write(f"s{number}.py", {7: LEAKY, 150: LOAD + SCALE + SCORE, 199: "def ("}.get(number, ""))
+    results = []
+    for cores in ({0}, {0, 1}):
+        monkeypatch.setattr("os.sched_getaffinity", lambda _, cores=cores: cores, raising=False)
+        results.append(leakcheck.lint("."))
+    assert results[0] == results[1] and (len(results[0].findings), len(results[0].incomplete)) == (2, 1)
