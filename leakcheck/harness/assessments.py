@@ -13,7 +13,7 @@ from leakcheck.harness.lineage import Lineage, same_rows, set_digest
 from leakcheck.harness.trials import Fold, Trial, find_trials, folds_of, label_scorings, task_of
 from leakcheck.metrics import Predictions
 from leakcheck.probe.ids import isin, unique
-from leakcheck.probe.records import Array, Marks, Pick, roots
+from leakcheck.probe.records import COPY, Array, Marks, Pick, roots
 from leakcheck.probe.shadows import union
 from leakcheck.result import Task
 
@@ -34,6 +34,7 @@ class Assessment:
     role: Literal["result", "training", "tuning"] = "result"
     rivals: list[Assessment] = field(default_factory=list)  # it was picked from these, by its score on these rows
     pick: Pick | None = None
+    out_of_bag: bool = False  # a bootstrap validation, of which only the rows left out of each sample count here
 
     @property
     def first(self) -> Fold:
@@ -163,7 +164,7 @@ def _group(lineage: Lineage, trials: list[Trial]) -> list[Assessment]:
                     steps,
                     learners,
                     tuple(splitter),
-                    bool(fold.seen.any()),
+                    bool(isin(fold.rows[fold.seen], fold.fit.features.rows).any()),
                 )
                 turn = max(met[line, set_digest(fold.rows)], met[line, id(fold.fit)])
                 met[line, set_digest(fold.rows)] = met[line, id(fold.fit)] = turn + 1
@@ -187,6 +188,9 @@ def _is_training_score(lineage: Lineage, assessment: Assessment, everything: lis
     held_out = [other for other in others if not other.overlaps]
     if any(len(other.folds) == 1 and same_rows(other.rows, assessment.rows) for other in held_out):
         return False  # it was fitted on the test set
+    prepares = assessment.first.fit.lesson  # as a model that fills a feature's gaps does
+    if any(union(other.first.train_columns) & prepares for other in held_out):
+        return True
     incidental = (
         all(scoring.function in ("sub", "eq") for scoring in assessment.first.scorings)
         or assessment.first.fit.classifier is None
@@ -200,6 +204,13 @@ def _steers_fit(assessment: Assessment, fold: Fold) -> bool:
     return bool(fold.fit_steering & assessment.scores) and fold.fit is not assessment.first.fit
 
 
+def _is_nested(inner: Fold, outer: Fold) -> bool:
+    """Whether one fold was drawn within the training rows of a later one."""
+    return inner.trial.clock < outer.trial.clock and all(
+        isin(roots(rows), roots(outer.train)).all() for rows in (inner.rows, inner.train)
+    )
+
+
 def _only_tunes(assessment: Assessment, other: Assessment) -> bool:
     """A score is only tuning if it steered one on other rows, or the fit of a later one on the same rows."""
     picked = len(assessment.rivals) > 1 and other not in assessment.rivals
@@ -208,6 +219,8 @@ def _only_tunes(assessment: Assessment, other: Assessment) -> bool:
         steered = (fold.fit_steering | fold.output_steering) & assessment.scores
         if (steered or watched or picked) and not isin(fold.rows, roots(assessment.rows)).any():
             return True
+    if picked and all(any(_is_nested(inner, outer) for outer in other.folds) for inner in assessment.folds):
+        return True
     later = other.clock > assessment.clock and other not in assessment.rivals
     return later and _steers_fit(assessment, other.first)
 
@@ -232,8 +245,25 @@ def _note_rivals(lineage: Lineage, results: list[Assessment]) -> None:
                 each.rivals, each.pick = rivals, last[key]
 
 
+def _out_of_bag(assessments: list[Assessment]) -> list[Assessment]:
+    """A correction for optimism scores each bootstrap model on its own sample and on all rows. That is no leak."""
+    self_scored = {id(fold.fit) for each in assessments for fold in each.folds if same_rows(fold.rows, fold.train)}
+
+    def is_bootstrap(fold: Fold) -> bool:
+        resampled = len(fold.train) == len(fold.rows) and isin(roots(fold.train), fold.rows).all()
+        return bool(id(fold.fit) in self_scored and resampled and not (fold.rows & COPY).any() and not fold.seen.all())
+
+    by_line: dict[object, list[Assessment]] = {}
+    for each in (each for each in assessments if all(map(is_bootstrap, each.folds))):
+        by_line.setdefault((each.first.trial.key, each.first.scorings[0].path), []).append(each)
+    for rounds in (rounds for rounds in by_line.values() if len(rounds) >= _REPEATS):
+        folds = [fold.part(np.flatnonzero(~fold.seen)) for each in rounds for fold in each.folds]
+        assessments = [each for each in assessments if each not in rounds] + [Assessment(folds, False, out_of_bag=True)]
+    return assessments
+
+
 def find_assessments(lineage: Lineage) -> list[Assessment]:
-    assessments = _group(lineage, _without_repeats(find_trials(lineage)))
+    assessments = _out_of_bag(_group(lineage, _without_repeats(find_trials(lineage))))
     for assessment in assessments:
         if assessment.overlaps and _is_training_score(lineage, assessment, assessments):
             assessment.role = "training"

@@ -19,7 +19,8 @@ from leakcheck.harness.notes import DATA_RULES, note_run, note_scope
 from leakcheck.harness.options import checked_redirects, declared_roles, find_interpreter
 from leakcheck.harness.processes import Progress, Run, Runs
 from leakcheck.harness.proof import prove
-from leakcheck.harness.repair import Repairer
+from leakcheck.harness.repair import repair
+from leakcheck.harness.reruns import Rerunner
 from leakcheck.harness.thorough import thorough_section
 from leakcheck.probe.records import Job, Plan, Trace, Unit
 from leakcheck.result import Result
@@ -112,7 +113,7 @@ def _investigate(
     runs.progress("looking for leaks", 0, 0)
     cases = sorted(examine(lineage, declared), key=_gravest_first)
     # On changed rows a loop may never end; a rerun has no reason to take far longer than the first run.
-    repairer = Repairer(runs, lineage, first.plan, min(timeout, 10 * first.seconds + 60), seed)
+    rerunner = Rerunner(runs, lineage, first.plan, min(timeout, 10 * first.seconds + 60), seed)
     if generated:
         for case in cases:
             case.leaks = [
@@ -120,8 +121,9 @@ def _investigate(
             ]
     if not first.timed_out:
         with gaps.own_faults(result, "repairing and proving"):
-            repairer.repair([] if generated else cases)
-            prove(runs, first, cases, repairer.timeout)
+            repair(rerunner, [] if generated else cases)
+            refuted = prove(runs, first, cases, rerunner.timeout)
+            repair(rerunner, [] if generated else refuted)
     cases.sort(key=_gravest_first)
     runs.progress("computing intervals", 0, 0)
     reviewed = [findings.to_evaluation(lineage, case, seed, number) for number, case in enumerate(cases)]
@@ -134,7 +136,7 @@ def _investigate(
         result.steps = findings.to_steps(lineage, cases[0])
         note_scope(result, cases, declared, generated)
         if thorough and not first.timed_out:
-            result.sections.append(thorough_section(repairer, cases[0], cases))
+            result.sections.append(thorough_section(rerunner, cases[0], cases))
     return cases
 
 

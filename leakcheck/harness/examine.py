@@ -33,6 +33,7 @@ class Arm:
     folds: list[Fold]
     pooled: bool
     run: Run | None  # the one that gave the first fold
+    exact: bool = True  # otherwise some step still sees the held-out rows' features
 
 
 @dataclass(eq=False)
@@ -83,7 +84,7 @@ def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, decla
             several = len(assessment.folds) > 1
             leaks.append(replace(leak, message=f"{leak.message[:-1]} (counted in one fold).") if several else leak)
         leaks += (
-            reuse.train_rows_scored(assessment, fold)
+            reuse.train_rows_scored(lineage, assessment, fold)
             + reuse.stopped_on_test(fold)
             + reuse.split_picked_on_test(lineage, fold)
         )

@@ -90,7 +90,7 @@ def _lost_rows(lineage: Lineage, case: Case) -> str | None:
     if not tested:
         return None
     kinds = {lineage.trace.spaces[index].kind for index in tested}
-    if kinds & {"built", "reshaped", "blank"} and not tested & trained:
+    if any(lineage.trace.spaces[index].is_adrift for index in tested) and not tested & trained:
         return (
             f"The training and test rows of {model} were put together separately, from rows that could not be followed."
         )

@@ -24,10 +24,11 @@ class Remedy:
     halve: bool = False  # tune on one half of the held-out rows, and score the other
     repick: bool = False  # pick among the models again, on other rows than those scored
     nest: bool = False
+    mask: bool = False  # give the held-out rows other outcomes at their source
     restored: Array = field(default_factory=no_rows)  # held-out rows that the script dropped
     groups: tuple[Array, Array] | None = None  # ids, and a code for each that must stay on one side
     times: tuple[Array, Array] | None = None
-    impossible: str | None = None
+    impossible: str | None = None  # why; only a leak that uses no outcomes may be left in a repaired run
 
     def merge(self, other: Remedy) -> None:
         self.hide |= other.hide
@@ -37,7 +38,7 @@ class Remedy:
         self.shuffle += [origin for origin in other.shuffle if origin not in self.shuffle]
         for site, names in other.blank.items():
             self.blank[site] = sorted({*self.blank.get(site, []), *names})
-        for flag in ("redraw", "halve", "repick", "nest"):
+        for flag in ("redraw", "halve", "repick", "nest", "mask"):
             setattr(self, flag, getattr(self, flag) or getattr(other, flag))
         self.restored = np.union1d(self.restored, other.restored)
         for fact in ("times", "impossible"):

@@ -15,7 +15,7 @@ from leakcheck.harness.reuse import FEWEST_RIVALS
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import isin, unique
 from leakcheck.probe.lessons import ACROSS_COLUMNS
-from leakcheck.probe.records import COPY, Array, Lesson, Marks, roots
+from leakcheck.probe.records import COPY, WATCHED, Array, Lesson, Marks, roots
 from leakcheck.probe.shadows import union
 from leakcheck.probe.vocabulary import STATISTICS
 
@@ -37,6 +37,11 @@ class Exposure:
 
 def _both(bit: Marks) -> Marks:
     return bit | bit << 1
+
+
+def _has_small_groups(lesson: Lesson) -> bool:
+    groups = 0 if lesson.groups is None else len(unique(lesson.groups))
+    return groups >= 10 and len(lesson.rows) / groups < _SMALL_GROUP
 
 
 def is_recipe(lineage: Lineage, fold: Fold, lesson: Lesson) -> bool:
@@ -86,11 +91,13 @@ class Examiner:
         records = roots(lesson.rows)
         held = isin(lesson.rows, self.held) | (isin(records, self.held) & ~isin(records, roots(self.fold.train)))
         others = int((~held).sum())
+        present = ~lesson.absent if lesson.absent is not None and len(lesson.absent) == len(held) else True
+        held &= bool((held & present).any())
         trained = ~held & isin(records, self.trained) if lesson.groups is not None else held[:0]
         if lesson.groups is not None and trained.any():
             held &= isin(lesson.groups, lesson.groups[trained]) & (lesson.groups >= 0) | self._is_by_class(lesson)
             if not held.any() and self._is_supervised(lesson, False) and self._mixes_outcome(lesson):
-                held = isin(lesson.rows, self.held)  # a row's own label is in its group's mean
+                held = present & isin(lesson.rows, self.held)  # a row's own label is in its group's mean
         if self._is_of_plain_list(lesson) and self.train_marks & self.test_marks & lesson.bit:
             # Its rows have no ids, but it came before the one table that was then split.
             one_table = spaces_in(self.fold.rows) & spaces_in(self.fold.train)
@@ -141,6 +148,22 @@ class Examiner:
         columns = self.fold.train_columns + self.fold.test_columns
         return any(marks & lesson.bit and self.outcome.steers(marks >> 1) for marks in columns)
 
+    def _serves_another_fold(self, seen: Exposure) -> bool:
+        """Pooled predictions carry the inner scores of every fold, each taken on that fold's training rows."""
+        if not self.assessment.pooled or seen.as_value or seen.as_choice or seen.in_settings or not seen.others:
+            return False
+        rows = roots(seen.lesson.rows)
+        return any(not isin(rows, roots(other.rows)).any() for other in self.assessment.folds)
+
+    def _spans_time(self, lesson: Lesson) -> bool:
+        """Whether each test row gets a summary of its own patient or period, which holds later rows too."""
+        if not self.timed or lesson.groups is None or lesson.name.startswith(("first", "min")):
+            return False
+        tested, trained = (lesson.groups[isin(lesson.rows, rows)] for rows in (self.scored, self.fold.train))
+        if len(unique(tested)) == len(tested):
+            return False
+        return _has_small_groups(lesson) and isin(tested, trained).mean() < 0.5
+
     def _leak(
         self, rule: str, seen: Exposure, message: str, remedy: Remedy | None = None, site: int | None = None
     ) -> Leak:
@@ -152,7 +175,7 @@ class Examiner:
         }
         remedy = remedy or Remedy()
         remedy.hide.add(lesson.site)
-        if lesson.kind in ("unexplained", "future") or self._is_of_plain_list(lesson):
+        if self._is_of_plain_list(lesson):
             remedy.impossible = "leakcheck cannot redo this step from the training rows alone"
         return Leak(
             rule,
@@ -173,6 +196,21 @@ class Examiner:
         if lesson.kind == "future":
             message = f"{name} fills each row from later rows, which are not known when it is predicted."
             return self._leak("future-in-training", seen, message) if self.timed and seen.as_value else None
+        if self.test_marks & lesson.bit and self._spans_time(lesson):
+            columns = zip(self.fold.fit.features.names, self.fold.fit.features.columns, strict=False)
+            remedy = Remedy(blank={self.fold.fit.key[0]: [column for column, marks in columns if marks & lesson.bit]})
+            return Leak(
+                "future-in-training",
+                lesson.site,
+                f"{name} gives each row a summary that includes later rows.",
+                {"held_out_rows": len(self.fold.rows)},
+                remedy,
+            )
+        if lesson.mixes and self.test_marks & lesson.bit and any(map(self.outcome.is_in, lesson.operands)):
+            message = (
+                f"{name} was given the outcome as a column, so each test row's gaps are filled from its own outcome."
+            )
+            return self._leak("labels-in-features", seen, message, Remedy(pool={lesson.site: self.outcome.origins}))
         by_class = seen.as_value and self._is_by_class(lesson)
         if by_class and self.test_marks & lesson.bit and (lesson.groups is not None or lesson.fills is not None):
             applied_by_class = self.outcome.steers(lesson.fills or 0) or any(
@@ -186,8 +224,14 @@ class Examiner:
                 return self._leak("labels-in-features", seen, message, Remedy(pool={lesson.site: self.outcome.origins}))
         if not seen.held:
             return None
+        if (
+            lesson.kind == "score"
+            and lesson.operands
+            and not self.outcome.steers(union(lesson.operands) | lesson.picked_by)
+        ):
+            return None  # a rank or a quantile of the predictions, which looks at no outcome
         if lesson.kind == "score":
-            return self._judge_score(seen)
+            return None if self._serves_another_fold(seen) else self._judge_score(seen)
         if not (seen.as_value or seen.as_choice or seen.in_settings) or (
             self.outcome.is_counted_by(lesson) and not seen.as_value
         ):
@@ -212,8 +256,7 @@ class Examiner:
     def _judge_label_free(self, seen: Exposure, name: str, rows: str) -> Leak | None:
         lesson = seen.lesson
         both_sides = self._is_of_plain_list(lesson) or (seen.others and isin(roots(lesson.rows), self.trained).any())
-        groups = 0 if lesson.groups is None else len(unique(lesson.groups))
-        per_patient = seen.held < 0.25 * len(self.scored) or (groups >= 10 and len(lesson.rows) / groups < _SMALL_GROUP)
+        per_patient = seen.held < 0.25 * len(self.scored) or _has_small_groups(lesson)
         if per_patient and not both_sides:
             return None  # one patient's rows, scaled by their own statistics
         if both_sides or seen.in_training:
@@ -230,6 +273,15 @@ class Examiner:
         site = next((pick.site for pick in trace.picks if pick.marks & lesson.bit), None)
         remedy = Remedy(halve=not seen.others and len(self.assessment.folds) == 1)
         rows = f"{seen.held:,} of the {len(self.fold.rows):,} test rows{self.where}"
+        if lesson.name == WATCHED:
+            message = f"The model's settings were chosen by its scores, round by round, on {rows}."
+            stops_there = lesson.site == self.fold.fit.key[0] and self.fold.fit.watched is not None
+            carved = Remedy(carve={lesson.site})
+            return (
+                None
+                if stops_there or not seen.in_settings
+                else self._leak("tuned-on-test", seen, message, carved, site)
+            )
         if seen.as_choice or seen.as_value:
             return self._leak(
                 "selection-before-split", seen, f"Features were chosen by a score on {rows}.", remedy, site
@@ -242,13 +294,11 @@ class Examiner:
             return self._leak(
                 "tuned-on-test", seen, f"The model or its settings were chosen by a score on {rows}.", remedy, site
             )
-        cut = [
-            s
-            for s in self.fold.scorings
-            if s.marks & _both(lesson.bit) and s.given is not None and len(unique(s.given)) <= 2
-        ]
-        if not cut or self.fold.task == "regression":
-            return None
+        steered = [s.given for s in self.fold.scorings if s.marks & _both(lesson.bit) and s.given is not None]
+        if self.fold.task == "regression" or all(len(unique(given)) > 2 for given in steered):
+            blends = steered and len({id(fit) for fit in self.fold.fits}) > 1 and len(self.assessment.folds) == 1
+            message = f"How the models' predictions are combined was chosen by a score on {rows}."
+            return self._leak("tuned-on-test", seen, message, remedy, site) if blends else None
         remedy.halve = not seen.others or len(self.assessment.folds) == 1 or not self.assessment.pooled
         return self._leak(
             "threshold-on-test",

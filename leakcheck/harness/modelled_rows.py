@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from leakcheck.design.duplicates import find_duplicates
+from leakcheck.design.duplicates import Duplicates, find_duplicates
 from leakcheck.design.patients import Patients, find_patients
 from leakcheck.design.prefilled import find_prefilled
 from leakcheck.design.timeline import parse_times
@@ -93,13 +93,9 @@ class Cohort:
         return self.columns[name if name in matches else matches[0]] if matches else None
 
     @cached_property
-    def duplicates(self) -> Array | None:
-        found = find_duplicates(
-            self.columns or (self.features[1] if self.matrix is not None else {}),
-            self.matrix,
-            self.labels,
-        )
-        return None if found is None else found.codes
+    def duplicates(self) -> Duplicates | None:
+        columns = self.columns or (self.features[1] if self.matrix is not None else {})
+        return find_duplicates(columns, self.matrix, self.labels)
 
     @cached_property
     def times(self) -> Array | None:

@@ -26,6 +26,11 @@ _RULES = (
 def note_scope(result: Result, cases: list[Case], declared: Declared, generated: bool) -> None:
     for case in cases:
         result.unchecked.update(case.cohort.unchecked if case.cohort else {})
+    if any(case.assessment.out_of_bag for case in cases):
+        result.notes.append(
+            "The script validates by bootstrap. Its own correction for optimism is not recomputed: "
+            "the score here is that of each bootstrap model on the rows left out of its sample."
+        )
     if declared.time is None:
         result.unchecked["future-in-training"] = (
             "No time column was named. If the model is meant for later patients, pass --time COL."

@@ -12,6 +12,8 @@ from leakcheck.probe.ids import find, first_occurrences, isin, unique
 from leakcheck.probe.records import Array, Lesson, Marks, roots
 from leakcheck.probe.shadows import union
 
+_FEW_CODES = 12
+
 
 class Outcome:
     def __init__(self, lineage: Lineage, folds: list[Fold]) -> None:
@@ -24,6 +26,22 @@ class Outcome:
         self.exclusive: Marks = self.origins & ~self.in_features
         blanks = {space.key[0] for space in lineage.trace.spaces.values() if space.kind == "blank"}
         self._unfilled = self.origins & ~union(o.bit for o in lineage.origins(self.origins) if o.event[0] in blanks)
+
+    @property
+    def maskable(self) -> Marks:
+        """The source columns to change when only the outcome should."""
+        return self.exclusive or self.origins
+
+    @property
+    def is_recoded_column(self) -> bool:
+        """Whether each row's outcome is one source column of that row, at most recoded or cut into classes."""
+        names = {origin.name for origin in self.lineage.origins(self._unfilled)}
+        ids, labels = self.known
+        column = self.lineage.columns(ids).get(names.pop()) if len(names) == 1 else None
+        if column is None or not np.array_equal(labels[find(column, column).clip(0)], labels):
+            return False
+        steps = np.diff(np.unique(labels, return_inverse=True)[1][np.argsort(column, kind="stable")])
+        return len(unique(column)) <= _FEW_CODES or bool((steps >= 0).all() or (steps <= 0).all())
 
     def is_in(self, marks: Marks) -> bool:
         """Whether values with these marks hold the outcome."""

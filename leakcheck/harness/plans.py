@@ -10,6 +10,7 @@ import numpy as np
 from leakcheck.harness.examine import Case
 from leakcheck.harness.leaks import Leak, Remedy
 from leakcheck.harness.lineage import Lineage, distinct, set_digest
+from leakcheck.harness.outcomes import Outcome
 from leakcheck.harness.sides import Cut, draw, find_cut, joined_groups
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import find, isin, unique
@@ -42,6 +43,7 @@ class Request:
             set_digest(plan.withheld),
             plan.no_resampling,
             str(plan.shuffle),
+            str(plan.mask),
         )
 
 
@@ -127,6 +129,8 @@ def _as_written(lineage: Lineage, fold: Fold, cut: Cut, remedy: Remedy) -> tuple
         others = others[isin(spaces_of(others), spaces_of(test))]
     else:
         others = no_rows()
+    held = lineage.real(fold.held)
+    others = np.concatenate([others, held[~isin(held, test)]])
     train = lineage.real(fold.train)
     return train[~isin(train, test)], test, unique(others)
 
@@ -150,11 +154,14 @@ def _plan(
             and len(move.after) < len(move.before)
         ]
         moves = {**{move.key: "keep" for move in later}, **moves}
+    if cut is not None and (remedy.redraw or (remedy.mask and cut.can_be_forced)):  # masking upsets a stratified split
+        moves.update(cut.forced())
     return replace(
-        base, spaces=spaces, held_out=held_out, hidden=hidden, withheld=held_out, train_order=train, keep_sheets=False,
+        base, mask=lineage.origins(Outcome(lineage, [fold]).maskable) if remedy.mask else [],
+        spaces=spaces, held_out=held_out, hidden=hidden, withheld=held_out, train_order=train, keep_sheets=False,
         hide=set(remedy.hide), pool=dict(remedy.pool), carve=set(remedy.carve), blank=dict(remedy.blank),
         fits={fit.key[0] for fit in fold.fits}, nest={fold.fit.key[0]} if remedy.nest else set(),
-        shuffle=[*base.shuffle, *remedy.shuffle], moves={**moves, **(cut.forced() if cut and remedy.redraw else {})},
+        shuffle=[*base.shuffle, *remedy.shuffle], moves=moves,
         splits={cut.splitter} if cut is not None and cut.splitter is not None else set(), wanted={},
     )  # fmt: skip
 

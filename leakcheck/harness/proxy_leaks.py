@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from leakcheck.design.proxies import Proxy, find_proxies
 from leakcheck.harness.leaks import Leak, Remedy
 from leakcheck.harness.modelled_rows import Cohort
-from leakcheck.probe.records import Marks
+from leakcheck.probe.records import HANDMADE, Marks
 from leakcheck.probe.shadows import union
 
 
@@ -20,8 +22,14 @@ def find_cohort_proxies(cohort: Cohort, spoiled: Marks) -> list[tuple[Proxy, Rem
         cohort.unchecked["target-proxy"] = (
             "The model's features are sparse or not a flat table, so only their source columns were checked."
         )
+
+    def without(columns: Sequence[str]) -> Remedy:
+        if fit.model == HANDMADE:  # it has no call whose input could be blanked
+            return Remedy(shuffle=lineage.origins(union(marks[name] for name in columns)))
+        return Remedy(blank={site: list(columns)})
+
     found = [
-        (proxy, Remedy(blank={site: list(proxy.columns)}))
+        (proxy, without(proxy.columns))
         for proxy in (find_proxies(features, cohort.labels[at], task, known_after) if features else [])
     ]
     outcome_names = {origin.name for origin in lineage.origins(cohort.outcome.origins)}
@@ -58,9 +66,7 @@ def find_cohort_proxies(cohort: Cohort, spoiled: Marks) -> list[tuple[Proxy, Rem
             found.append(
                 (
                     proxy,
-                    Remedy(blank={site: carriers})
-                    if precise
-                    else Remedy(shuffle=[origins[name] for name in proxy.columns]),
+                    without(carriers) if precise else Remedy(shuffle=[origins[name] for name in proxy.columns]),
                 )
             )
     return found

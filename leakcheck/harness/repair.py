@@ -1,26 +1,17 @@
-"""Rerun the author's code with its leaks repaired, and collect the honest predictions."""
+"""Repair each leaky evaluation: exactly where that works, and otherwise as nearly as can be."""
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
-import numpy as np
+from leakcheck.harness.examine import Arm, Case
+from leakcheck.harness.leaks import LABEL_FREE, Leak, Remedy
+from leakcheck.harness.plans import combined_remedy
+from leakcheck.harness.repick import repick
+from leakcheck.harness.reruns import TOO_SLOW, Rerunner
 
-from leakcheck.harness import plans
-from leakcheck.harness.assessments import Assessment
-from leakcheck.harness.examine import Arm, Case, headline_value
-from leakcheck.harness.leaks import Leak
-from leakcheck.harness.lineage import Lineage, same_rows
-from leakcheck.harness.plans import Request
-from leakcheck.harness.processes import Run, Runs
-from leakcheck.harness.sides import draw
-from leakcheck.harness.trials import Fold, Trial, find_trials, folds_of, label_scorings, model_outputs, rows_predicted
-from leakcheck.probe.ids import find, isin, unique
-from leakcheck.probe.records import Array, CallPath, Plan, Prediction, roots
-
-MOST_RERUNS = 120
-_REPICK_FOLDS = 5
+_MASKABLE = ("labels-in-features", "selection-before-split", "tuned-on-test")
+_MASKED = "the test rows given other rows' outcomes until they are scored"
 _HOW = {
     "resample-before-split": "the real rows split first and only the training rows resampled",
     "test-set-resampled": "the test rows left as they were",
@@ -34,291 +25,111 @@ _HOW = {
     "duplicate-rows": "copies of a record kept on one side",
     "join-fanout": "each joined record kept on one side",
     "group-overlap": "each patient kept on one side",
-    "future-in-training": "training on earlier rows only",
+    "future-in-training": "nothing learned from later rows",
     "target-proxy": "the proxy columns blanked",
 }
 
 
-def covers(rows: Array | None, wanted: Array) -> bool:
-    return rows is not None and bool(isin(wanted, roots(rows)).mean() >= 0.8)
-
-
-def _at_same_line(trial: Trial, fold: Fold) -> bool:
-    return trial.key == fold.trial.key and any(scoring.path == fold.scorings[0].path for scoring in trial.scorings)
-
-
-def _part(fold: Fold, at: Array) -> Fold:
-    score, label = (None if values is None else values[at] for values in (fold.score, fold.label))
-    return replace(fold, rows=roots(fold.rows[at]), truth=fold.truth[at], score=score, label=label)
-
-
-def _real_part(fold: Fold, scored: Array) -> Fold | None:
-    """The fold's results for these real rows, each once."""
-    originals_first = np.argsort(fold.rows != roots(fold.rows), kind="stable")
-    at = find(scored, roots(fold.rows)[originals_first])
-    return _part(fold, originals_first[at[at >= 0]]) if (at >= 0).any() else None
-
-
-def _joined(halves: list[Fold]) -> Fold:
-    def both(name: str) -> Array | None:
-        parts = [getattr(half, name) for half in halves]
-        return None if any(part is None for part in parts) else np.concatenate(parts)
-
-    return replace(halves[0], **{name: both(name) for name in ("rows", "truth", "score", "label")})  # type: ignore[arg-type]
-
-
 @dataclass
-class Repairer:
-    runs: Runs
-    lineage: Lineage
-    base: Plan
-    timeout: float
-    seed: int
+class Attempt:
+    leaks: list[Leak]
+    forcing: bool = True  # whether the script's own split is made to take our rows
 
-    def __post_init__(self) -> None:
-        self.trials = find_trials(self.lineage)
 
-    def _drawn_by(self, trial: Trial) -> set[object]:
-        """The splits and selections that gave a trial its rows, and its model none."""
-        history = trial.predictions[0].features.history & ~trial.fits[0].features.history
-        return {move.split or move.key for move in self.lineage.moves(history)}
+def _masked(leak: Leak) -> Leak:
+    """Where a step cannot be redone without the test rows, it can still be denied their outcomes."""
+    maskable = leak.rule in _MASKABLE and leak.remedy.hide and not leak.remedy.nest
+    return replace(leak, remedy=Remedy(mask=True)) if maskable else leak
 
-    def _expected(self, sharing: list[Request], request: Request) -> list[Trial]:
-        """The trials that the rerun will make at this fold's line for its held-out rows, in order."""
-        own = request.template.trial
-        asked, drawn_by = {other.template.trial.clock for other in sharing}, self._drawn_by(own)
-        return [
-            trial
-            for trial in self.trials
-            if _at_same_line(trial, request.template)
-            and (
-                trial.clock in asked
-                or (same_rows(trial.rows, own.rows) and self._drawn_by(trial) & drawn_by)
-                or (covers(trial.rows, request.scored) and not request.case.assessment.pooled)
-            )
-        ]
 
-    def _wanted(self, sharing: list[Request]) -> dict[CallPath, int]:
-        wanted: Counter[CallPath] = Counter()
-        for request in sharing:
-            expected = self._expected(sharing, request)
-            if request.case.assessment.pooled:
-                path = request.template.predictions[0].path
-                wanted[path] = max(wanted[path], len(expected))
-            else:
-                counts = Counter(scoring.path for trial in expected for scoring in trial.scorings)
-                wanted |= Counter({scoring.path: counts[scoring.path] for scoring in request.template.scorings})
-        return dict(wanted)
+def _attempts(leaks: list[Leak]) -> list[Attempt]:
+    """The ways to repair these leaks, best first."""
+    found = [Attempt(leaks)]
+    if combined_remedy(leaks).redraw:
+        found.append(Attempt(leaks, forcing=False))
+    masked = [_masked(leak) for leak in leaks]
+    if any(new is not old for new, old in zip(masked, leaks, strict=True)):
+        found.append(Attempt(masked))
+    grave = [leak for leak in leaks if leak.rule not in LABEL_FREE]
+    return [*found, Attempt(grave)] if 0 < len(grave) < len(leaks) else found
 
-    def _shared_plan(self, sharing: list[Request]) -> Plan:
-        plan = replace(sharing[0].plan, wanted=self._wanted(sharing))
-        for other in (request.plan for request in sharing[1:]):
-            for name in ("hide", "fits", "carve", "nest", "splits"):
-                setattr(plan, name, getattr(plan, name) | getattr(other, name))
-            for name in ("pool", "blank", "moves"):
-                setattr(plan, name, {**getattr(plan, name), **getattr(other, name)})
-        return plan
 
-    def _from_predictions(self, lineage: Lineage, request: Request, turn: int) -> Fold | None:
-        """A pooled score needs every fold, so a rerun of one fold ends at its predictions."""
-        template, fits = request.template, lineage.trace.fits
-        paths = {prediction.path for prediction in template.predictions}
-        by_fit: dict[int, list[Prediction]] = {}
-        for prediction in lineage.trace.predictions:
-            if (
-                prediction.path in paths
-                and prediction.features.rows is not None
-                and (fits[prediction.fit].path, fits[prediction.fit].model) == template.trial.key
-            ):
-                by_fit.setdefault(prediction.fit, []).append(prediction)
-        options = [made for made in by_fit.values() if covers(rows_predicted(made), request.scored)]
-        if turn >= len(options) or request.case.cohort is None:
-            return None
-        made, outcome = options[turn], request.case.cohort.outcome
-        predicted = roots(rows_predicted(made))
-        rows = request.scored[isin(request.scored, predicted) & isin(request.scored, outcome.known[0])]
-        score, label = model_outputs(made, rows, template.task, unique(outcome.known[1]))
-        threshold = _fixed_threshold(request.case.assessment)
-        if score is not None and threshold is not None:
-            label = unique(outcome.known[1])[(score >= threshold).astype(int)]
-        return replace(
-            template,
-            fits=[fits[made[0].fit]],
-            predictions=made,
-            rows=rows,
-            truth=outcome.of(rows),
-            score=score,
-            label=label,
-        )
+def _first_that_works(rerunner: Rerunner, options: list[tuple[Case, list[Attempt]]]) -> list[tuple[Attempt, Arm | str]]:
+    """For each case the attempt that worked, or else the first one and why it failed."""
+    best: dict[int, tuple[Attempt, Arm | str]] = {}
+    waiting, turn = list(range(len(options))), 0
+    while waiting:
+        tried = [(options[number][0], options[number][1][turn]) for number in waiting]
+        arms = rerunner.arms([rerunner.wish(case, way.leaks, forcing=way.forcing) for case, way in tried], "repairing")
+        for number, (_, way), arm in zip(waiting, tried, arms, strict=True):
+            if number not in best or isinstance(arm, Arm):
+                best[number] = way, arm
+        turn += 1
+        failed = [number for number, arm in zip(waiting, arms, strict=True) if isinstance(arm, str) and arm != TOO_SLOW]
+        waiting = [number for number in failed if turn < len(options[number][1])]
+    return [best[number] for number in range(len(options))]
 
-    def _collect(self, run: Run, trials: list[Trial], sharing: list[Request], request: Request) -> Fold | None:
-        assert run.trace is not None
-        lineage, template = Lineage(run.trace), request.template
-        turn = [trial.clock for trial in self._expected(sharing, request)].index(template.trial.clock)
-        if request.case.assessment.pooled:
-            return self._from_predictions(lineage, request, turn)
-        options = [trial for trial in trials if _at_same_line(trial, template) and covers(trial.rows, request.scored)]
-        if turn >= len(options):
-            return None
-        paths = {scoring.path for scoring in template.scorings}
-        labelled = [s for group in label_scorings(options[turn], template.task) for s in group if s.path in paths]
-        folds = folds_of(lineage, options[turn], labelled, template.task)
-        if not folds or isin(roots(folds[0].train), request.scored).any():
-            return None
-        return _real_part(folds[0], request.scored)
 
-    def _why_not(self, run: Run) -> str:
-        if run.timed_out:
-            return "the repaired run took too long"
-        if run.trace is not None and run.trace.unrepaired:
-            return (
-                f"the step at {self.lineage.place(run.trace.unrepaired[0])} cannot be redone from the training rows "
-                "alone"
-            )
-        if run.trace is not None and run.trace.failures:
-            failure = run.trace.failures[0]
-            where = f"line {failure.line}" + (f" of cell {failure.cell}" if failure.cell else "")
-            return f"the repaired run stopped with {failure.kind} at {where}"
-        return "the repaired run did not score the held-out rows"
-
-    def arms(self, wishes: list[tuple[list[Request], bool]], label: str) -> list[Arm | str]:
-        """Run what the wishes ask for, sharing runs between them. A text says why a wish failed."""
-        shared: dict[tuple[object, ...], list[Request]] = {}
-        for requests, _ in wishes:
-            if len(shared.keys() | {request.key for request in requests}) <= MOST_RERUNS:
-                for request in requests:
-                    shared.setdefault(request.key, []).append(request)
-        finished = self.runs.run([self._shared_plan(sharing) for sharing in shared.values()], self.timeout, label)
-        results: dict[int, tuple[Fold | None, Run]] = {}
-        for sharing, run in zip(shared.values(), finished, strict=True):
-            usable = run.trace is not None and not run.trace.unrepaired
-            trials = find_trials(Lineage(run.trace)) if run.trace is not None and usable else []
-            for request in sharing:
-                results[id(request)] = (self._collect(run, trials, sharing, request) if usable else None, run)
-        return [self._arm(requests, pooled, results) for requests, pooled in wishes]
-
-    def _arm(self, requests: list[Request], pooled: bool, results: dict[int, tuple[Fold | None, Run]]) -> Arm | str:
-        if not requests or any(id(request) not in results for request in requests):
-            return f"the audit had used up its {MOST_RERUNS} reruns"
-        by_split: dict[object, list[Fold]] = {}
-        for request in requests:
-            fold, run = results[id(request)]
-            if fold is None:
-                return self._why_not(run)
-            by_split.setdefault((request.key[0], id(request.template)), []).append(fold)
-        return Arm([_joined(halves) for halves in by_split.values()], pooled, results[id(requests[0])][1])
-
-    def wish(
-        self, case: Case, leaks: list[Leak], no_resampling: bool = False, forcing: bool = True
-    ) -> tuple[list[Request], bool]:
-        requests, pooled = plans.requests(self.lineage, self.base, case, leaks, self.seed, forcing)
-        dropping = {key for leak in leaks for key, mode in leak.remedy.moves.items() if mode == "keep"}
-        for request in requests if no_resampling else []:
-            request.plan = replace(
-                request.plan, no_resampling=True, moves={**request.plan.moves, **dict.fromkeys(dropping, "whole")}
-            )
-        return requests, pooled
-
-    def repair(self, cases: list[Case], ablate: bool = True) -> None:
-        """Fill in the repaired arm of each case that leaks, and the arm without resampling where resampling leaks."""
-        wanted: list[tuple[Case, list[Leak], bool]] = []
-        for case in cases:
-            leaks = [leak for leak in case.established if not leak.remedy.repick]
-            impossible = next((leak for leak in leaks if leak.remedy.impossible), None)
-            if impossible is not None:
-                case.repair = f"Not repaired: {impossible.remedy.impossible} ({self.lineage.place(impossible.site)})."
-            elif leaks:
-                wanted.append((case, leaks, False))
-            elif case.established:
-                self._record(case, False, repick(case, [rival.folds for rival in case.assessment.rivals], self.seed))
-        wanted += [
-            (case, leaks, True)
-            for case, leaks, _ in wanted
-            if ablate and any("resample" in leak.rule for leak in leaks)
-        ]
-        arms = self.arms([self.wish(*each) for each in wanted], "repairing")
-        retry = [
-            n
-            for n, arm in enumerate(arms)
-            if isinstance(arm, str) and plans.combined_remedy(wanted[n][1]).redraw and "too long" not in arm
-        ]
-        for number, arm in zip(
-            retry, self.arms([self.wish(*wanted[n], forcing=False) for n in retry], "repairing"), strict=True
-        ):
-            arms[number] = arms[number] if isinstance(arm, str) else arm
-        for (case, _, without), arm in zip(wanted, arms, strict=True):
-            self._record(case, without, arm)
-        for case, leaks, without in wanted:
-            if not without and case.corrected is not None and len(leaks) < len(case.established):
-                self._repick_repaired(case, leaks)
-
-    def _repick_repaired(self, case: Case, leaks: list[Leak]) -> None:
+def _repicked(rerunner: Rerunner, case: Case, way: Attempt) -> Arm | str:
+    """Repair each of the rival models, and pick among them again."""
+    candidates = [rival.folds for rival in case.assessment.rivals]
+    if way.leaks:
         rivals = [Case(rival, case.cohort) for rival in case.assessment.rivals]
-        arms = self.arms([self.wish(rival, leaks) for rival in rivals], "repairing")
-        failed = next((arm for arm in arms if isinstance(arm, str)), None)
-        case.corrected = None
-        self._record(
-            case, False, failed or repick(case, [arm.folds for arm in arms if isinstance(arm, Arm)], self.seed)
+        arms = rerunner.arms([rerunner.wish(rival, way.leaks, forcing=way.forcing) for rival in rivals], "repairing")
+        candidates = [arm.folds for arm in arms if isinstance(arm, Arm)]
+        if len(candidates) < len(rivals):
+            return next(arm for arm in arms if isinstance(arm, str))
+    return repick(case, candidates, rerunner.seed)
+
+
+def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> None:
+    case.corrected = case.no_resampling = None
+    if isinstance(arm, str):
+        case.repair = f"Not repaired: {arm}."
+        return
+    repaired = [*way.leaks, *(leak for leak in case.established if leak.remedy.repick)]
+    changes = dict.fromkeys(_MASKED if leak.remedy.mask else _HOW[leak.rule] for leak in repaired if not leak.silent)
+    case.corrected, case.repair = arm, f"The script's own code, with {'; '.join(changes)}."
+    if len(arm.folds) != len(case.assessment.folds):
+        case.repair += (
+            f" It was scored on {len(arm.folds)} sets of held-out rows; the script has {len(case.assessment.folds)}."
         )
+    done = {(leak.rule, leak.site) for leak in repaired}
+    left = dict.fromkeys(
+        str(rerunner.lineage.place(leak.site)) for leak in case.established if (leak.rule, leak.site) not in done
+    )
+    if left:
+        case.repair += f" The steps at {', '.join(left)} use no outcomes, and were left as they are."
+    arm.exact = not left and not combined_remedy(way.leaks).mask
 
-    def _record(self, case: Case, no_resampling: bool, arm: Arm | str) -> None:
-        if no_resampling:
-            case.no_resampling = arm if isinstance(arm, Arm) and case.corrected is not None else None
-        elif isinstance(arm, str):
-            case.repair = f"Not repaired: {arm}."
+
+def _ablate(rerunner: Rerunner, repaired: list[tuple[Case, Attempt]]) -> None:
+    """Where resampling leaks, add the score without any."""
+    wanted = [
+        (case, way) for case, way in repaired if case.corrected and any("resample" in leak.rule for leak in way.leaks)
+    ]
+    wishes = [rerunner.wish(case, way.leaks, no_resampling=True, forcing=way.forcing) for case, way in wanted]
+    for (case, _), arm in zip(wanted, rerunner.arms(wishes, "repairing"), strict=True):
+        case.no_resampling = arm if isinstance(arm, Arm) else None
+
+
+def repair(rerunner: Rerunner, cases: list[Case], ablate: bool = True) -> None:
+    """Fill in the repaired arm of each case that leaks."""
+    options: list[tuple[Case, list[Attempt]]] = []
+    for case in (case for case in cases if case.established):
+        possible = [leak for leak in case.established if not leak.remedy.impossible]
+        rerun = [leak for leak in possible if not leak.remedy.repick]
+        if rerun:
+            options.append((case, _attempts(rerun)))
+        elif possible:
+            _record(rerunner, case, Attempt([]), _repicked(rerunner, case, Attempt([])))
         else:
-            changes = list(dict.fromkeys(_HOW[leak.rule] for leak in case.established if not leak.silent))
-            count = len(case.assessment.folds)
-            scope = (
-                f" It was scored on {len(arm.folds)} sets of held-out rows; the script has {count}."
-                if len(arm.folds) != count
-                else ""
-            )
-            case.corrected, case.repair = arm, f"The script's own code, with {'; '.join(changes)}.{scope}"
-
-
-def _fixed_threshold(assessment: Assessment) -> float | None:
-    """The cut-off of a script that turns pooled scores into labels itself."""
-    folds = assessment.folds
-    if assessment.task != "binary" or any(fold.score is None or fold.label is None for fold in folds):
-        return None
-    score, label = np.concatenate([fold.score for fold in folds]), np.concatenate([fold.label for fold in folds])
-    positive = label == max(unique(label))
-    if (
-        positive.all()
-        or score[positive].min() <= score[~positive].max()
-        or score[~positive].max() <= 0.5 <= score[positive].min()
-    ):
-        return None
-    return float(score[positive].min() + score[~positive].max()) / 2
-
-
-def repick(case: Case, candidates: list[list[Fold]], seed: int) -> Arm | str:
-    """Pick among the script's models on some of the scored rows, and score the winner on the rest, in turn."""
-    assessment = case.assessment
-    assert case.cohort is not None
-    if len(candidates[0]) == 1:
-        whole = candidates[0][0]
-        fewest = np.unique(whole.truth, return_counts=True)[1].min() if whole.task != "regression" else _REPICK_FOLDS
-        count = int(np.clip(fewest, 2, _REPICK_FOLDS))
-        parts = draw(whole.truth, case.cohort.units(whole.rows), [1 / count] * count, whole.task != "regression", seed)
-        candidates = [
-            [_part(folds[0], find(whole.rows[parts == n], folds[0].rows)) for n in range(count)] for folds in candidates
-        ]
-    if len({len(folds) for folds in candidates}) > 1:
-        return "the models were compared on different folds"
-    chosen = []
-    for number in range(len(candidates[0])):
-
-        def others(folds: list[Fold], left_out: int = number) -> float:
-            return (
-                headline_value(
-                    assessment,
-                    folds[:left_out] + folds[left_out + 1 :],
-                    len(assessment.folds) == 1 or assessment.pooled,
-                )
-                or -np.inf
-            )
-
-        chosen.append(max(candidates, key=others)[number])
-    return Arm(chosen, assessment.pooled, None)
+            leak = case.established[0]
+            _record(rerunner, case, Attempt([]), f"{leak.remedy.impossible} ({rerunner.lineage.place(leak.site)})")
+    repaired = []
+    for (case, _), (way, arm) in zip(options, _first_that_works(rerunner, options), strict=True):
+        picked = isinstance(arm, Arm) and any(leak.remedy.repick for leak in case.established)
+        _record(rerunner, case, way, _repicked(rerunner, case, way) if picked else arm)
+        repaired.append((case, way))
+    if ablate:
+        _ablate(rerunner, repaired)

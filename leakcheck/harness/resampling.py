@@ -118,15 +118,9 @@ def _by_copying(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Move
     message = f"{shared:,} of the {scored:,} test rows have a copy, exact or altered, among the training rows."
     exact = bool(isin(fold.predictions[0].features.hashes, fold.fit.features.hashes).sum() > shared / 2)
     simulated = all(space.kind == "generated" for space in lineage.spaces(fold.rows))
-    rule = (
-        "resample-before-split"
-        if rebalanced or copying[0].kind == "draw"
-        else "duplicate-rows"
-        if exact
-        else "group-overlap"
-        if simulated
-        else "resample-before-split"
-    )
+    rule = "resample-before-split"
+    if not rebalanced and not (copying[0].kind == "draw" and outcome.steers(copying[0].picked_by)):
+        rule = "duplicate-rows" if exact else "group-overlap" if simulated else rule
     return [Leak(rule, site, message, dict(evidence), Remedy(redraw=True), related)]
 
 
@@ -178,13 +172,37 @@ def _by_dropping(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Mov
     return []
 
 
+def _by_agreement(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
+    """Rows dropped because a first model or a clustering got their outcome wrong."""
+    for move in lineage.moves(fold.train_history & fold.test_history):
+        judges = [each for each in lineage.lessons(move.picked_by) if each.kind == "model" or "Means" in each.name]
+        if not (judges and move.kind == "filter" and outcome.categorical and outcome.steers(move.picked_by)):
+            continue
+        lost, labels = outcome.from_source(np.setdiff1d(lineage.real(move.before), roots(move.after)))
+        if len(lost):
+            outcome.add(lost, labels)
+            message = (
+                f"{len(lost):,} of {len(move.before):,} rows were dropped because {judges[0].name} got their outcome "
+                "wrong, so only easy rows are left to test on."
+            )
+            evidence = {"test_rows": len(fold.rows), "rows_dropped": len(lost)}
+            remedy = Remedy(hide={each.site for each in judges}, moves={move.key: "keep"}, redraw=True)
+            return [Leak("resample-before-split", move.key[0], message, dict(evidence), remedy)]
+    return []
+
+
 def resampling_leaks(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
     moves = lineage.moves(fold.train_history | fold.test_history)
     made = [_library(lineage, fold, move) for move in moves if move.kind in ("resampler", "synthesis")]
     found = [leak for leak in made if leak is not None]
     copied = _by_copying(lineage, fold, outcome, moves)
     blended = any(move.kind == "synthesis" for move in moves) and found
-    return found + ([] if blended else copied) + _by_dropping(lineage, fold, outcome, moves)
+    return (
+        found
+        + ([] if blended else copied)
+        + _by_dropping(lineage, fold, outcome, moves)
+        + _by_agreement(lineage, fold, outcome)
+    )
 
 
 def exclusions(lineage: Lineage, fold: Fold, outcome: Outcome, known_after: list[str]) -> list[Leak]:

@@ -7,11 +7,12 @@ from leakcheck.harness.leaks import Leak, Remedy
 from leakcheck.harness.lineage import Lineage, same_rows
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import isin, unique
+from leakcheck.probe.records import HANDMADE
 
 FEWEST_RIVALS = 3  # comparing two models is the point of many a study
 
 
-def train_rows_scored(assessment: Assessment, fold: Fold) -> list[Leak]:
+def train_rows_scored(lineage: Lineage, assessment: Assessment, fold: Fold) -> list[Leak]:
     seen, scored = int(fold.seen.sum()), len(fold.rows)
     if not seen:
         return []
@@ -21,6 +22,7 @@ def train_rows_scored(assessment: Assessment, fold: Fold) -> list[Leak]:
         "score stands beside this one."
     )
     remedy = Remedy(redraw=assessment.is_apparent or bool(isin(fold.train, fold.rows).mean() > 0.95))
+    remedy.hide = {lesson.site for lesson in lineage.lessons(fold.fit.lesson)} if fold.fit.model == HANDMADE else set()
     return [
         Leak(
             "train-rows-scored",
@@ -71,7 +73,7 @@ def split_picked_on_test(lineage: Lineage, fold: Fold) -> list[Leak]:
         if move.kind == "split" and any(same_rows(lesson.rows, fold.rows) for lesson in scores):
             site = next((pick.site for pick in lineage.trace.picks if pick.marks & scores[-1].bit), move.key[0])
             message = f"The split's seed was chosen by the score on its own {len(fold.rows):,} test rows."
-            remedy = Remedy(impossible="the mean over all the splits that the script tried is the honest score")
+            remedy = Remedy(redraw=True)
             return [Leak("tuned-on-test", site, message, {"held_out_rows": len(fold.rows)}, remedy, [move.key[0]])]
     return []
 

@@ -12,11 +12,16 @@ from leakcheck.harness.proxy_leaks import proxy_leaks
 from leakcheck.harness.sides import find_cut
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import find, unique
-from leakcheck.probe.records import COPY, Array, Move, roots
+from leakcheck.probe.records import COPY, SQL_JOIN, Array, Move, roots
 from leakcheck.result import Cell
 
 _FOLDS_COMPARED = 20
+_PARTED_SHARE = 0.3
 _FEWEST_RECORDS = 10  # fewer multiplied records are a look-up table's
+
+
+def _one_outcome_each(cohort: Cohort, codes: Array) -> bool:
+    return bool((cohort.labels == cohort.labels[find(codes, codes)]).all())
 
 
 def _fanout_codes(cohort: Cohort, move: Move) -> Array | None:
@@ -32,8 +37,8 @@ def _fanout_codes(cohort: Cohort, move: Move) -> Array | None:
     views = [find(view, roots(move.after)) for view in cohort.lineage.views(cohort.ids)]
     at = max(views, key=lambda found: int((found >= 0).sum()))
     partner = np.where((at >= 0) & (move.partners[at] >= 0), roots(move.partners[at]), -1 - np.arange(len(at)))
-    _, first, codes, sizes = np.unique(partner, return_index=True, return_inverse=True, return_counts=True)
-    if (sizes > 1).sum() < _FEWEST_RECORDS or (cohort.labels != cohort.labels[first][codes]).any():
+    _, codes, sizes = np.unique(partner, return_inverse=True, return_counts=True)
+    if (sizes > 1).sum() < _FEWEST_RECORDS or not _one_outcome_each(cohort, codes):
         return None
     shares = np.unique(cohort.labels, return_counts=True)[1] / len(at)
     mixed_by_chance = sum(1 - (shares**size).sum() for size in sizes[sizes > 1][:1000])
@@ -68,7 +73,14 @@ def _melted_rows(cohort: Cohort, fold: Fold, split: int) -> list[Leak]:
     return [Leak("group-overlap", split, message, evidence, Remedy(redraw=True), melts)]
 
 
-def _groupings(cohort: Cohort, joins: list[Move], split: int) -> list[tuple[str, int, Array, str]]:
+def _are_parted(cohort: Cohort, fold: Fold, codes: Array) -> bool:
+    """Whether the split paid no heed to near copies. A few of them are always strangers who happen to be alike."""
+    test = find(cohort.lineage.real(fold.rows), cohort.ids)
+    copied = np.bincount(codes)[codes[test[test >= 0]]] > 1
+    return bool(cohort.straddling(fold, codes).sum() >= _PARTED_SHARE * copied.sum())
+
+
+def _groupings(cohort: Cohort, fold: Fold, joins: list[Move], split: int) -> list[tuple[str, int, Array, str]]:
     """Ways in which rows belong together, the likeliest cause first: rule, site, codes and how to say it."""
     twins = "come from a record that this join repeated, and have a twin with the same outcome in training"
     found = [
@@ -81,10 +93,21 @@ def _groupings(cohort: Cohort, joins: list[Move], split: int) -> list[tuple[str,
     if patients is not None and patients.certain:
         claim = f"belong to patients who also have training rows ({patients.description})"
         rest.append(("group-overlap", split, patients.codes, claim))
-    if copies is not None:
-        claim = "have an exact copy among the training rows, far more than chance explains"
-        rest.append(("duplicate-rows", split, copies, claim))
-        if patients is not None and not cohort.declared.group and len(unique(copies)) <= len(unique(patients.codes)):
+        source = cohort.lineage.spaces(cohort.ids)[0]
+        if source.label == SQL_JOIN and _one_outcome_each(cohort, patients.codes):
+            found.append(("join-fanout", source.key[0], patients.codes, twins))
+    if copies is not None and (copies.exact or _are_parted(cohort, fold, copies.codes)):
+        kind = "an exact copy" if copies.exact else "a copy, exact or slightly altered,"
+        rest.append(
+            (
+                "duplicate-rows",
+                split,
+                copies.codes,
+                f"have {kind} among the training rows, far more than chance explains",
+            )
+        )
+        only_copies = patients is not None and copies.exact and len(unique(copies.codes)) <= len(unique(patients.codes))
+        if only_copies and not cohort.declared.group:
             rest.reverse()  # the repeated "patients" are nothing but the copies
     return found + rest
 
@@ -95,7 +118,7 @@ def _grouping_leaks(cohort: Cohort, assessment: Assessment, split: int) -> list[
     found, folds = _multiplied_rows(fold, joins), assessment.folds[:_FOLDS_COMPARED]
     found += _melted_rows(cohort, fold, split)
     explained: list[Array] = []
-    for rule, site, codes, claim in _groupings(cohort, joins, split):
+    for rule, site, codes, claim in _groupings(cohort, fold, joins, split):
         masks = [cohort.straddling(each, codes) for each in folds]
         worst, affected = max(masks, key=np.sum), np.concatenate(masks)
         if worst.any():

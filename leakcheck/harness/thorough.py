@@ -12,7 +12,8 @@ from leakcheck.harness.leaks import Leak
 from leakcheck.harness.lineage import Lineage
 from leakcheck.harness.outcomes import Outcome
 from leakcheck.harness.processes import Run
-from leakcheck.harness.repair import Repairer
+from leakcheck.harness.repair import repair
+from leakcheck.harness.reruns import Rerunner
 from leakcheck.harness.sides import find_cut
 from leakcheck.probe.records import Plan
 from leakcheck.result import Cell, Section, Table
@@ -50,14 +51,14 @@ def _same_in(run: Run, assessment: Assessment, written: list[Assessment]) -> tup
     return (lineage, found[turn]) if turn < len(found) else None
 
 
-def _shares(repairer: Repairer, case: Case) -> Table | None:
+def _shares(rerunner: Rerunner, case: Case) -> Table | None:
     honest, reported = _value(case, case.corrected), headline_value(case.assessment)
     if honest is None or reported is None:
         return None
 
     def score_without(repaired: list[Leak]) -> float | None:
         # One call for each: wishes that are made together share their reruns, and so their repairs.
-        arms = repairer.arms([repairer.wish(case, repaired)], "weighing each leak") if repaired else []
+        arms = rerunner.arms([rerunner.wish(case, repaired)], "weighing each leak") if repaired else []
         return _value(case, arms[0]) if arms else reported
 
     rerun = [leak for leak in case.established if not leak.remedy.repick]
@@ -77,7 +78,7 @@ def _shares(repairer: Repairer, case: Case) -> Table | None:
     rows: list[list[Cell]] = [
         [
             ", ".join(leak.rule for leak in leaks),
-            ", ".join(str(repairer.lineage.place(leak.site)) for leak in leaks),
+            ", ".join(str(rerunner.lineage.place(leak.site)) for leak in leaks),
             _rounded(share),
         ]
         for leaks, share in shares
@@ -93,14 +94,14 @@ def _other_split(lineage: Lineage, case: Case, seed: int) -> Plan:
     return Plan(spaces=spaces, reseed=seed, moves={} if seeded else {move.key: "reshuffle" for move in by_hand})
 
 
-def _repeated(repairer: Repairer, case: Case, written: list[Assessment]) -> Table | None:
+def _repeated(rerunner: Rerunner, case: Case, written: list[Assessment]) -> Table | None:
     if case.corrected is None or case.cohort is None:
         return None
     count = HOLDOUT_REPEATS if len(case.assessment.folds) == 1 else FOLD_REPEATS
-    plans = [_other_split(repairer.lineage, case, 1000 * number) for number in range(1, count)]
+    plans = [_other_split(rerunner.lineage, case, 1000 * number) for number in range(1, count)]
     pairs = [(headline_value(case.assessment), _value(case, case.corrected))]
     design = [leak for leak in case.established if leak.rule in _DESIGN_RULES]
-    for run in repairer.runs.run(plans, repairer.timeout, "repeating the split"):
+    for run in rerunner.runs.run(plans, rerunner.timeout, "repeating the split"):
         found = _same_in(run, case.assessment, written)
         if found is not None:
             lineage, assessment = found
@@ -108,7 +109,7 @@ def _repeated(repairer: Repairer, case: Case, written: list[Assessment]) -> Tabl
             again.leaks = (
                 code_leaks(lineage, assessment, Outcome(lineage, assessment.folds), case.cohort.declared) + design
             )
-            Repairer(repairer.runs, lineage, run.plan, repairer.timeout, repairer.seed).repair([again], ablate=False)
+            repair(replace(rerunner, lineage=lineage, base=run.plan), [again], ablate=False)
             pairs.append((headline_value(assessment), _value(again, again.corrected)))
     values = np.array([pair for pair in pairs if None not in pair], dtype=float).reshape(-1, 2)
     if len(np.unique(values, axis=0)) < 2:
@@ -133,9 +134,9 @@ def _repeated(repairer: Repairer, case: Case, written: list[Assessment]) -> Tabl
     return Table("Over repeated splits", ["Score", "Mean", "95% low", "95% high", "Least", "Most"], rows, note)
 
 
-def _shuffled(repairer: Repairer, case: Case, written: list[Assessment]) -> Table:
+def _shuffled(rerunner: Rerunner, case: Case, written: list[Assessment]) -> Table:
     assert case.cohort is not None
-    outcome, lineage = case.cohort.outcome, repairer.lineage
+    outcome, lineage = case.cohort.outcome, rerunner.lineage
     spaces = {space.key: index for index, space in lineage.trace.spaces.items()}
     shuffled = Plan(spaces=spaces, shuffle=lineage.origins(outcome.origins))
     if outcome.exclusive != outcome.origins:
@@ -144,7 +145,7 @@ def _shuffled(repairer: Repairer, case: Case, written: list[Assessment]) -> Tabl
         shuffled = Plan(spaces=spaces, outcome=outcome.origins if several else 0)
     plans = [replace(shuffled, reseed=number) for number in range(SHUFFLES) if shuffled.shuffle or shuffled.outcome]
     rows: list[list[Cell]] = []
-    for run in repairer.runs.run(plans, repairer.timeout, "shuffling the outcome"):
+    for run in rerunner.runs.run(plans, rerunner.timeout, "shuffling the outcome"):
         found = _same_in(run, case.assessment, written)
         if found is not None and run.trace is not None and run.trace.relabelled:
             rows.append([len(rows) + 1, _rounded(headline_value(found[1]))])
@@ -160,8 +161,8 @@ def _shuffled(repairer: Repairer, case: Case, written: list[Assessment]) -> Tabl
     )
 
 
-def thorough_section(repairer: Repairer, case: Case, cases: list[Case]) -> Section:
+def thorough_section(rerunner: Rerunner, case: Case, cases: list[Case]) -> Section:
     written = [each.assessment for each in cases]
-    tables = [_shares(repairer, case), _repeated(repairer, case, written), _shuffled(repairer, case, written)]
+    tables = [_shares(rerunner, case), _repeated(rerunner, case, written), _shuffled(rerunner, case, written)]
     text = [f"All scores are the {case.assessment.headline.upper()} of {case.assessment.model}."]
     return Section("thorough", "Thorough checks", text, [table for table in tables if table is not None])

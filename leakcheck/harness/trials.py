@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -53,10 +53,20 @@ class Fold:
     def fit(self) -> Fit:
         return self.fits[-1]
 
+    def part(self, at: Array) -> Fold:
+        """The results at these positions, each under the id of its real record."""
+        score, label = (None if values is None else values[at] for values in (self.score, self.label))
+        return replace(self, rows=roots(self.rows[at]), truth=self.truth[at], score=score, label=label)
+
     @cached_property
     def train(self) -> Array:
         parts = [fit.features.rows for fit in self.fits if fit.features.rows is not None]
         return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype=np.int64), *parts])
+
+    @property
+    def held(self) -> Array:
+        """The scored rows, and those that they stand for."""
+        return rows_predicted(self.predictions) if self.scorings[0].summed else self.rows
 
     @cached_property
     def seen(self) -> Array:
@@ -120,8 +130,13 @@ def _chain(lineage: Lineage, number: int | None) -> list[Fit]:
 
 def find_trials(lineage: Lineage) -> list[Trial]:
     trace, trials = lineage.trace, dict[object, Trial]()
+    scored = {
+        trace.predictions[n].fit for scoring in trace.scorings if not scoring.implied for n in scoring.predictions
+    }
     for clock, scoring in enumerate(trace.scorings):
         predictions = [trace.predictions[number] for number in scoring.predictions]
+        if scoring.implied and predictions[0].fit in scored:
+            continue
         usable = all(p.features.rows is not None and trace.fits[p.fit].features.rows is not None for p in predictions)
         if scoring.rows is None or not predictions or not usable or len(scoring.rows) != len(scoring.truth):
             continue
@@ -215,7 +230,9 @@ def _given_outputs(
     ]
     # Where the script takes the AUROC of hard labels, so does the score as written.
     ranked = [s for s in soft if s.metric in _RANKING] or soft or [s for s in labelled if s.metric in _RANKING]
-    ranking = None if not ranked else ranked[0 if task == "regression" else -1]
+    if task == "regression":  # one on another scale, such as the logarithm, is not of this truth
+        ranked = [s for s in ranked if np.array_equal(s.truth, trial.scorings[0].truth)]
+    ranking = next(reversed([s for s in ranked if s.metric != "custom"] or ranked), None)
     return own + soft + labelled or trial.scorings[:1], ranking
 
 
@@ -239,6 +256,8 @@ def folds_of(lineage: Lineage, trial: Trial, labelled: list[Scoring], task: Task
         if not len(at):
             continue
         own_score, own_label = model_outputs(predictions, trial.rows[at], task, classes)
+        if scorings[0].summed:
+            own_score = own_label = None
         if own_label is not None and not _same_coding(own_label, truth, task):
             own_label = None
         part = own_score if score is None else score[at]

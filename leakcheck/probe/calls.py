@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from types import MethodType
+import inspect
+from dataclasses import replace
+from itertools import chain, islice
+from types import GeneratorType, MethodType
 from typing import Any
 
 import numpy as np
 
 from . import (
+    callbacks,
     combining,
     estimators,
     flow,
     grouping,
     models,
     native,
+    predicting,
     reshaping,
     scoring,
     selections,
@@ -24,6 +29,7 @@ from . import (
 )
 from .library import call_library
 from .results import observe
+from .shadows import Shadow, union
 from .tracer import Call, Tracer
 from .vocabulary import (
     CROSS_VALIDATORS,
@@ -36,6 +42,8 @@ from .vocabulary import (
 
 _UNCLAIMED = object()
 _OTHER_EVALUATORS = {"cv", "learning_curve", "validation_curve", "permutation_test_score"}
+_DISPLAYS = {"from_estimator", "plot_roc_curve", "plot_confusion_matrix"}
+_CONSUMERS = {"sum", "concat"}
 _CALLBACK_METHODS = {"apply", "transform", "agg", "aggregate", "assign"}
 
 
@@ -44,6 +52,8 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
         tracer.sorted_scores |= tracer.shadows.marks(call.inputs(), 3) & tracer.score_bits
     if call.package == "polars" and call.name in STATISTICS | WHOLE_COLUMN_FUNCTIONS | {"fill_null", "over"}:
         tracer.note_unseen(call.site, "a polars statistic was used, which leakcheck cannot follow")
+    if call.name in _CONSUMERS and call.args and isinstance(call.args[0], (GeneratorType, map)):
+        call = _with_tables_listed(tracer, call)
     result = _estimator_call(tracer, call)
     if result is _UNCLAIMED:
         if call.name == "pipe" and tables.is_pandas(call.receiver) and call.args and callable(call.args[0]):
@@ -52,6 +62,17 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
     if result is _UNCLAIMED:
         result = call_library(tracer, call)
     return result
+
+
+def _with_tables_listed(tracer: Tracer, call: Call) -> Call:
+    """`sum(model.predict(X) for model in models)` shows its inputs only once they are in a list."""
+    lazy = call.args[0]
+    head = list(islice(lazy, 1))
+    items: Any = [*head, *lazy] if head and tables.is_table(head[0]) else chain(head, lazy)
+    shadow = tracer.shadows.get(lazy)
+    if shadow is not None:
+        tracer.shadows.put(items, Shadow(marks=shadow.total()) if type(items) is list else shadow)
+    return replace(call, args=(items, *call.args[1:]))
 
 
 def _unpiped(tracer: Tracer, call: Call) -> Call:
@@ -70,13 +91,13 @@ def _estimator_call(tracer: Tracer, call: Call) -> Any:
         return splitting.cross_validate(tracer, call)
     if name == "train_test_split" and call.package == "sklearn":
         return splitting.train_test_split(tracer, call)
-    if name in ("from_estimator", "plot_roc_curve", "plot_confusion_matrix") and call.package == "sklearn":
+    if (name in _DISPLAYS or (name.startswith("_") and name.endswith("Scorer"))) and call.package == "sklearn":
         return scoring.from_estimator(tracer, call)
     if name in _OTHER_EVALUATORS and call.package in ("sklearn", "xgboost", "lightgbm", "catboost"):
         if tracer.event(call.site, "aside")[1] == 0:
             tracer.trace.aside.append((call.site, f"The scores inside `{name}` are not audited."))
         with tracer.muted():
-            return call.run()
+            return native.cross_validate(tracer, call) if name == "cv" else call_library(tracer, call)
     if native.wraps_data(call):
         return native.wrap(tracer, call)
     if name == "train" and native.holding_of(tracer, call.argument(1, "dtrain", "train_set")):
@@ -96,22 +117,29 @@ def _model_method(tracer: Tracer, call: Call) -> Any:
     name, model, own = call.name, call.receiver, tracer.is_own(call.function)
     table, labels = models.data_of(call)
     if name in FIT_METHODS and labels is not None and tables.length(table) > 0 and estimators.is_model(model):
-        return models.fit(tracer, call)
+        result = models.fit(tracer, call)
+        with tracer.watching(call.site):
+            predicting.score_search_on_hidden(tracer, call)
+        return result
     if not own and (name in FIT_METHODS or name in ("fit_transform", "fit_predict")) and hasattr(model, "get_params"):
         return transformers.fit(tracer, call)
     if name in ("transform", "inverse_transform") and not own and hasattr(model, "fit"):
         return transformers.transform(tracer, call)
+    if name in ("evals_result", "get_evals_result") and (watching := models.fitted_of(tracer, model)) is not None:
+        curves = call.run()
+        tracer.tag(call.site, curves, watching.curve)
+        return curves
     if name.startswith("staged_") and (staged := models.fitted_of(tracer, model)) is not None:
-        return models.predict_in_stages(tracer, call, staged)
+        return predicting.predict_in_stages(tracer, call, staged)
     if name in PREDICT_METHODS or name in ("score", "evaluate"):
         fitted = models.fitted_of(tracer, model)
         if fitted is not None and fitted.fit is not None:
             if ("holding", fitted.fit) in tracer.learned:
                 return native.predict(tracer, call, fitted.fit) if name in PREDICT_METHODS else _UNCLAIMED
             if name in PREDICT_METHODS and tables.length(table) >= 0:
-                return models.predict(tracer, call, fitted)
+                return predicting.predict(tracer, call, fitted)
             if name not in PREDICT_METHODS and tables.length(labels) > 0:
-                return models.score(tracer, call)
+                return predicting.score(tracer, call)
         elif not own and not tracer.shadows.marks(model) and tracer.shadows.with_rows(table):
             tracer.note_unseen(call.site, f"this {type(model).__name__} was not fitted where leakcheck could see it")
     return _UNCLAIMED
@@ -120,7 +148,7 @@ def _model_method(tracer: Tracer, call: Call) -> Any:
 def _own_call(tracer: Tracer, call: Call) -> Any:
     """The author's function reports for itself; this only catches what went unseen inside it."""
     scorings, named = len(tracer.trace.scorings), dict(tracer.named)
-    _lend_names(tracer, call)
+    lent = _lend_names(tracer, call)
     tracer.calls.append(call.site)
     try:
         result = call.run()
@@ -133,7 +161,10 @@ def _own_call(tracer: Tracer, call: Call) -> Any:
         for value, marks in recent:
             if any(value is item for item in returned) and value is not None:
                 tracer.tag_loosely(call.site, value, marks)
-        if tracer.prediction_bits and len(tracer.trace.scorings) == scorings:
+        for name in lent:
+            tracer.named.pop(name, None)
+        tracer.named.update({name: named[name] for name in lent if name in named})
+        if tracer.prediction_bits and all(each.implied for each in tracer.trace.scorings[scorings:]):
             pair = scoring.find_pair(tracer, call)
             if pair is not None and any(isinstance(item, (float, np.floating, dict)) for item in returned):
                 tracer.tag(call.site, result, scoring.record(tracer, call, *pair))
@@ -142,15 +173,25 @@ def _own_call(tracer: Tracer, call: Call) -> Any:
     return result
 
 
-def _lend_names(tracer: Tracer, call: Call) -> None:
-    """Let the function's parameters carry the marks of arguments that cannot be tagged."""
+def _lend_names(tracer: Tracer, call: Call) -> list[str]:
+    """Let the function's parameters carry the marks of arguments that cannot be tagged. Returns their names."""
     code = getattr(call.function, "__code__", None)
-    if call.loose and code is not None:
-        names = code.co_varnames[1 if hasattr(call.function, "__self__") else 0 : code.co_argcount]
-        for name, value in (*zip(names, call.args), *call.kwargs.items()):
-            marks = tracer.loose_marks(call.site, [value])
-            if marks:
-                tracer.named[name] = (value, marks)
+    if code is None or not (call.loose or tracer.named):
+        return []
+    names = code.co_varnames[1 if hasattr(call.function, "__self__") else 0 : code.co_argcount]
+    given = {
+        name: (value, tracer.loose_marks(call.site, [value]))
+        for name, value in (*zip(names, call.args), *call.kwargs.items())
+    }
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        rest = code.co_varnames[code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & inspect.CO_VARARGS)]
+        marked = {name: value for name, value in call.kwargs.items() if given[name][1]}
+        given[rest] = marked, union(given[name][1] for name in marked)
+    for name, (value, marks) in given.items():
+        tracer.named.pop(name, None)
+        if marks:
+            tracer.named[name] = (value, marks)
+    return list(given)
 
 
 def _row_call(tracer: Tracer, call: Call) -> Any:
@@ -160,8 +201,8 @@ def _row_call(tracer: Tracer, call: Call) -> Any:
     if shadow is not None and isinstance(shadow.extra, grouping.Grouping):
         if name in selections.PANDAS_METHODS and tracer.shadows.with_rows(shadow.extra.table):
             return selections.pandas_method(tracer, call, shadow.extra.table)
-        if name in _CALLBACK_METHODS and any(grouping.is_callback(tracer, value) for value in call.inputs()):
-            return grouping.with_callbacks(tracer, call, shadow, lambda inner: dispatch(tracer, inner))
+        if name in _CALLBACK_METHODS and any(callbacks.is_callback(tracer, value) for value in call.inputs()):
+            return callbacks.with_callbacks(tracer, call, shadow, lambda inner: dispatch(tracer, inner))
         return grouping.summarise(tracer, call, shadow)
     if shadow is not None and tables.is_pandas(receiver) and not shadow.flipped:
         if name in selections.PANDAS_METHODS:
@@ -172,9 +213,9 @@ def _row_call(tracer: Tracer, call: Call) -> Any:
         if (
             name in _CALLBACK_METHODS
             and whole_columns
-            and any(grouping.is_callback(tracer, value) for value in call.inputs())
+            and any(callbacks.is_callback(tracer, value) for value in call.inputs())
         ):
-            return grouping.with_callbacks(tracer, call, shadow, lambda inner: dispatch(tracer, inner))
+            return callbacks.with_callbacks(tracer, call, shadow, lambda inner: dispatch(tracer, inner))
     if (
         name in ("merge", "join", "merge_asof")
         and call.package == "pandas"

@@ -45,7 +45,10 @@ def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow 
     """The shadow of parts laid one below the other."""
     shadows = [tracer.shadows.with_rows(part) for part in parts]
     heights = [1 if tables.width(result) and np.ndim(part) < 2 else max(tables.length(part), 0) for part in parts]
-    heights = [len(part) if tables.is_pandas(part) or np.size(part) == 0 else n for part, n in zip(parts, heights)]
+    heights = [
+        len(part) if tables.is_pandas(part) or 0 in getattr(part, "shape", [tables.length(part)]) else n
+        for part, n in zip(parts, heights)
+    ]
     if sum(heights) != tables.length(result) or not any(shadows):
         return None
     known = [shadow for shadow in shadows if shadow is not None and shadow.rows is not None]

@@ -20,6 +20,8 @@ _BUILT_BY_LOOP = "loop"
 @dataclass
 class Loop:
     touched_from: int = 0
+    picked_from: int = 0
+    lessons_from: int = 0
     decided_by: Marks = 0
     iterated: list[tuple[Any, Shadow]] = field(default_factory=list)
 
@@ -85,6 +87,9 @@ def iterate(tracer: Tracer, site: int, loop: Loop, values: Any) -> Any:
         loop.decided_by |= tracer.choices(shadow.marks)
         return values
     if shadow.rows is not None and not shadow.flipped:
+        space = tracer.space(shadow.rows)
+        if space is not None and space.kind == "aggregate" and not tables.width(values):
+            loop.decided_by |= tracer.as_choice(shadow.total())  # keys, in the order of a statistic
         table = shadow.extra if tables.is_table(shadow.extra) else values
         loop.iterated.append((table, shadow))
         tracer.touched.append((table, shadow))

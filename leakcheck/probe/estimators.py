@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import numbers
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,16 @@ from .shadows import union
 from .tracer import Tracer
 from .vocabulary import HARMLESS_TRANSFORMERS, PREDICT_METHODS
 
+_CLASS_SIZE_WORDS = (
+    "weight",
+    "prior",
+    "base_score",
+    "random_state",
+    "seed",
+    "sampling",
+    "k_neighbors",
+    "contamination",
+)
 _SUPERVISED_WORDS = ("Target", "WOE", "WoE", "CatBoost", "LeaveOneOut", "MEstimate", "JamesStein", "MeanEncoder", "PLS")
 
 
@@ -20,6 +31,7 @@ class Fitted:
 
     fit: int | None  # None for one that predicts nothing
     settings: Marks  # what it would still carry if it were fitted again
+    curve: Marks = 0  # the scores that it took on watched rows
 
 
 def steps(estimator: Any) -> list[Any]:
@@ -86,18 +98,25 @@ def is_model(estimator: Any) -> bool:
     return predicts(estimator) and (plain or uses_labels(estimator))
 
 
-def columns_used(estimator: Any) -> list[Any] | None:
-    """The columns that a leading column transformer lets through, where it names them."""
-    first = estimator.estimator if is_search(estimator) else estimator
-    while type(getattr(first, "steps", None)) is list:
-        first = first.steps[0][1]
-    if getattr(first, "remainder", None) != "drop":
-        return None
-    parts = [columns for _, step, columns in first.transformers if step != "drop"]
-    names = [
-        name for part in parts for name in ([part] if isinstance(part, str) or not hasattr(part, "__iter__") else part)
-    ]
-    return names if all(isinstance(name, str) for name in names) else None
+def metric_names(scoring: Any) -> str:
+    """What a `scoring` argument asks for."""
+    if isinstance(scoring, (dict, list, tuple, set)):
+        return ",".join(map(metric_names, scoring.values() if isinstance(scoring, dict) else scoring))
+    if scoring is None or isinstance(scoring, str):
+        return scoring or "score"
+    return str(getattr(getattr(scoring, "_score_func", None), "__name__", "custom"))
+
+
+def parameters_of(estimator: Any) -> dict[str, str]:
+    """Its plain settings, but for class weights and priors: the size of a class is no leak."""
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return {
+        name: str(value)
+        for name, value in settings.items()
+        if isinstance(value, (numbers.Real, str, tuple))
+        and not any(word in name for word in _CLASS_SIZE_WORDS)
+        and "0x" not in str(value)
+    }
 
 
 def settings_of(tracer: Tracer, value: Any, depth: int = 3) -> Marks:

@@ -24,7 +24,7 @@ def rows_of(tracer: Tracer, table: Any, labels: Any = None) -> tuple[Shadow | No
         if other is not None and other.rows is not None and len(other.rows) == len(own.rows):
             tracer.link(own.rows, other.rows)
             theirs = tracer.space(other.rows)
-            adrift = space is not None and space.kind in ("blank", "built", "reshaped")
+            adrift = space is not None and space.is_adrift
             if adrift and theirs is not None and theirs.kind in ("file", "generated", "aggregate"):
                 return other, False
         return own, True

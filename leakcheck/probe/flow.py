@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import sources, tables
-from .ids import rows_at, unique
+from .ids import POSITION, rows_at, unique
 from .records import COPY, MISSINGNESS, RANDOM, Array, Marks, Move, roots, spaces_of
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
@@ -18,6 +18,7 @@ Carrier = tuple[Any, Shadow]
 _NULL_TESTS = {"isna", "isnull", "notna", "notnull", "isnan", "isfinite"}
 _RELABELLERS = {"reset_index", "set_index", "set_axis", "rename", "DataFrame", "Series", "droplevel", "to_period"}
 _COLUMN_PICKERS = {"drop", "filter", "delete", "take", "reindex", "compress"}
+_RECODERS = {"isin", "map", "replace"}
 _REORDERERS = {"sort", "sorted", "flip", "flipud", "roll", "reversed"}
 _FILLS = {"fillna", "where", "mask", "replace", "nan_to_num", "combine_first", "apply", "map", "setitem"}
 _SPACE_RANK = {
@@ -32,6 +33,12 @@ _SPACE_RANK = {
 }
 
 
+def _of_mapping(tracer: Tracer, value: Any) -> Shadow | None:
+    """As in `replace({"glucose": {0: median}})`."""
+    marks = tracer.shadows.marks(value, 1) if type(value) is dict and len(value) < 5 else 0
+    return Shadow(marks=marks) if marks else None
+
+
 def carriers(tracer: Tracer, values: list[Any]) -> list[Carrier]:
     """The inputs that have a shadow, looking inside lists, tuples and dicts."""
     found: list[Carrier] = []
@@ -41,7 +48,7 @@ def carriers(tracer: Tracer, values: list[Any]) -> list[Carrier]:
             found.append((value, shadow))
         if type(value) in (list, tuple, dict) and (shadow is None or shadow.rows is None):
             items = list(value.values()) if type(value) is dict else value
-            inner = [(item, tracer.shadows.get(item)) for item in items[:5000]]
+            inner = [(item, tracer.shadows.get(item) or _of_mapping(tracer, item)) for item in items[:5000]]
             found += [(item, shadow) for item, shadow in inner if shadow is not None]
     return found
 
@@ -174,6 +181,9 @@ def _column_marks(call: Call, result: Any, inputs: list[Carrier]) -> dict[Any, M
 def _as_applied(tracer: Tracer, call: Call, carrier: Carrier, main: Any) -> Carrier:
     """Names and counts steer an operation; they are not values in its result."""
     value, shadow = carrier
+    if value is not main and call.name in _RECODERS:
+        marks = shadow.total()
+        return value, Shadow(marks=marks | tracer.choices(marks) >> 1)  # chosen categories become a column's values
     names = tables.kind(value) == "index" or (type(value) is list and bool(value) and isinstance(value[0], str))
     picks_columns = call.name in _COLUMN_PICKERS and call.inputs()[0] is main
     if value is not main and (names or picks_columns or isinstance(value, np.integer)):
@@ -207,9 +217,22 @@ def synthesise(tracer: Tracer, site: int, shadow: Shadow, count: int, parents: A
     shadow.history = tracer.record_move(move)
 
 
+def _follow_index(tracer: Tracer, call: Call, result: Any, given: Carrier, shadow: Shadow) -> None:
+    """A column keeps its marks on its way into an index and out again."""
+    table, before = given
+    if call.name == "set_index" and before.columns:
+        tracer.index_marks.update({name: before.column(name) for name in result.index.names if name in before.columns})
+    elif call.name == "reset_index" and shadow.columns:
+        back = {key for key in shadow.columns if key in tracer.index_marks and key not in (before.columns or ())}
+        back -= {getattr(table, "name", None)}
+        shadow.columns = {key: tracer.index_marks[key] if key in back else own for key, own in shadow.columns.items()}
+
+
 def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
     """The shadow of a result whose rows are those of an input."""
-    found = aligned_rows(tracer, call.name, result, inputs)
+    axes = np.atleast_1d(call.kwargs.get("axis", -1 if call.name == "sort" and tables.width(result) else 0))
+    within_rows = call.name in _REORDERERS and all(axis not in (0, None) for axis in axes)
+    found = aligned_rows(tracer, "" if within_rows else call.name, result, inputs)
     if found is None:
         return None
     rows, sharing = found
@@ -229,10 +252,18 @@ def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier
         shadow.columns = _column_marks(call, result, inputs)
         if shadow.columns is None:
             shadow.marks |= union(other.total() for _, other in inputs)
+    _follow_index(tracer, call, result, sharing[0], shadow)
     _blend(tracer, call, shadow, sharing)
     keeps_flag = call.name in _NULL_TESTS or (call.name in ("invert", "astype") and first.marks & MISSINGNESS)
     shadow.marks = shadow.marks | MISSINGNESS if keeps_flag else shadow.marks & ~MISSINGNESS
     return shadow
+
+
+def _are_parallel(inputs: list[Carrier]) -> bool:
+    """Whether these are vectors about the same rows, and not windows that slide along one."""
+    vectors = [shadow.rows for _, shadow in inputs if shadow.rows is not None and len(shadow.rows)]
+    positions = {int(rows[0]) & POSITION for rows in vectors}
+    return len(inputs) > 1 and len(positions) == 1
 
 
 def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
@@ -244,9 +275,11 @@ def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks)
         turned = call.name in ("T", "transpose")
         if turned and shadow.flipped and tables.length(result) == len(shadow.rows):
             return shadow.but(flipped=False, marks=shadow.marks | extra)
+        if shadow.flipped and not tables.width(result) and tables.length(result) == len(shadow.rows):
+            return shadow.but(flipped=False, marks=marks, columns=None)
         if tables.width(result) == len(shadow.rows) and (turned or shadow.flipped):
             return shadow.but(flipped=True) if turned else shadow.but(marks=marks, columns=None)
-        if tables.width(result) == len(shadow.rows) and not tables.width(value) and len(inputs) > 1:
+        if tables.width(result) == len(shadow.rows) and not tables.width(value) and _are_parallel(inputs):
             return shadow.but(flipped=True, marks=marks, columns=None)
     return None
 
@@ -257,7 +290,8 @@ def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], 
     marks |= union(tracer.shadows.marks(value) for value in call.inputs() if type(value) in (list, tuple, dict))
     by_column = [shadow for _, shadow in inputs if shadow.columns and shadow.rows is None]
     ranks = any(word in call.name for word in ("sort", "largest", "smallest", "query"))
-    keyed = (tables.is_table(result) or type(result) is dict) and not ranks
+    stacks_rows = type(call.argument(0)) is list and len(call.args[0]) == tables.length(result) >= sources.MIN_ROWS
+    keyed = (tables.is_table(result) or type(result) is dict) and not ranks and not stacks_rows
     if (
         by_column
         and keyed

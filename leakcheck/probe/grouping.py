@@ -1,14 +1,13 @@
-"""`groupby`, and the callbacks that pandas hands parts of a table to."""
+"""`groupby`: its statistics, and the same without the hidden rows."""
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass, replace
-from typing import Any, Callable
+from typing import Any
 
 import numpy as np
 
-from . import combining, flow, moves, sources, tables
+from . import lessons, moves, relearning, sources, tables
 from .ids import isin
 from .records import Array, Marks
 from .shadows import Shadow, union
@@ -24,11 +23,8 @@ class Grouping:
     table: Any
     keys: list[tuple[Any, Marks]]  # each key's values, and what flowed into them
     codes: Array
+    marks: Marks  # of the keys that tell groups apart
     selection: Any = None
-
-    @property
-    def marks(self) -> Marks:
-        return union(marks for _, marks in self.keys)
 
     def by(self, codes: Array, positions: Array) -> Any:
         """These rows, grouped by these codes."""
@@ -42,18 +38,34 @@ class Grouping:
         kept = [np.asarray(values) for values, marks in self.keys if not marks & outcome and values is not None]
         return _codes(self.table.groupby(kept)) if kept else np.zeros(len(self.codes), dtype=np.int64)
 
-    def overall(self, tracer: Tracer, call: Call, part: Any) -> Any:
-        """The statistic over all visible rows, for a group that has none."""
-        host = tracer.group_host
+    def overall(self, tracer: Tracer, call: Call, part: Any, outcome: Marks = 0) -> Any:
+        """The statistic over all visible rows; with `outcome`, over those that share the part's other keys."""
+        host, own = tracer.group_host, tracer.shadows.with_rows(part)
         assert host is not None and host.rows is not None
-        table = self.table.iloc[np.flatnonzero(~tracer.hidden(host.rows))]
+        visible = ~tracer.hidden(host.rows)
+        if outcome and own is not None and own.rows is not None:
+            codes = self.codes_without(outcome)
+            alike = visible & isin(codes, codes[isin(host.rows, own.rows)])
+            visible = alike if alike.any() else visible
+        table = self.table.iloc[np.flatnonzero(visible)]
         if tables.kind(table) == "frame":
-            table = table[list(part.columns)] if tables.kind(part) == "frame" else table.get(part.name, part)
+            name = self.selection if isinstance(self.selection, str) else getattr(part, "name", None)
+            table = table[list(part.columns)] if tables.kind(part) == "frame" else table.get(name, part)
         return call.mapped(lambda value: table if value is part else value).run()
 
 
 def _codes(grouped: Any) -> Array:
     return np.asarray(grouped.ngroup().fillna(-1), dtype=np.int64)
+
+
+def _deciding_marks(table: Any, keys: list[tuple[Any, Marks]], codes: Array) -> Marks:
+    """Grouping by patient and diagnosis is grouping by patient, if each has one diagnosis."""
+    if len(keys) > 1 and all(values is not None for values, _ in keys):
+        for key in sorted(keys, key=lambda key: tables.pandas().Series(key[0]).nunique())[:-1]:
+            rest = [other for other in keys if other is not key]
+            if table.groupby([np.asarray(values) for values, _ in rest]).ngroups == codes.max(initial=-1) + 1:
+                keys = rest
+    return union(marks for _, marks in keys)
 
 
 def start(tracer: Tracer, call: Call, result: Any, shadow: Shadow) -> None:
@@ -64,8 +76,10 @@ def start(tracer: Tracer, call: Call, result: Any, shadow: Shadow) -> None:
             keys.append((table[key], shadow.column(key)))
         else:
             keys.append((key if tables.length(key) == len(table) else None, tracer.shadows.marks(key)))
-    grouping = Grouping(table, keys, _codes(result))
+    codes = _codes(result)
+    grouping = Grouping(table, keys, codes, _deciding_marks(table, keys, codes))
     tracer.trace.join_keys |= grouping.marks & tracer.origin_bits if grouping.codes.max(initial=0) > 20 else 0
+    tracer.index_marks.update({values.name: marks for values, marks in keys if tables.kind(values) == "series"})
     tracer.shadows.put(result, shadow.but(extra=grouping, picked_by=shadow.picked_by | grouping.marks))
 
 
@@ -134,26 +148,34 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
     grouping: Grouping = shadow.extra
     name = _function_name(call)
     learns = call.name in _SUMMARIES or name in _SUMMARIES or name in WHOLE_COLUMN_FUNCTIONS
-    repairable = learns and name not in WHOLE_COLUMN_FUNCTIONS
     repairing = call.site in tracer.plan.hide and tracer.plan.hidden.size
-    result = _run_hidden(tracer, call, shadow) if repairing and repairable else call.run()
-    if repairing and not repairable:
-        tracer.trace.unrepaired.append(call.site)
+    if repairing and lessons.looks_ahead(call):
+        result = relearning.run_looking_back(call)
+    elif repairing and learns and name not in WHOLE_COLUMN_FUNCTIONS:
+        result = _run_hidden(tracer, call, shadow)
+    else:
+        result = call.run()
+        tracer.trace.unrepaired += [call.site] if repairing else []
     with tracer.watching(call.site):
         assert shadow.rows is not None
         bit = 0
         if learns:
             operands = [*(shadow.columns or {0: shadow.marks}).values()]
             facts = {"keys": grouping.marks & tracer.origin_bits, "groups": grouping.codes}
-            bit = tracer.learn(
+            lesson = tracer.learn(
                 call.site, "statistic", f"{name or call.name} by group", shadow.rows, operands, **facts
-            ).bit
-        summary = call.name in _SUMMARIES
-        _shadow_result(tracer, call, result, shadow, bit, summary)
+            )
+            one_column = isinstance(grouping.selection, str) and name != "size"
+            lessons.note_absent(lesson, grouping.table.get(grouping.selection) if one_column else None)
+            bit = lesson.bit
+        shadow_result(tracer, call, result, shadow, bit, call.name in _SUMMARIES)
+        lessons.note_lag(tracer, call, result)
+        if lessons.looks_ahead(call):
+            tracer.tag(call.site, result, tracer.learn(call.site, "future", call.name, shadow.rows).bit)
     return result
 
 
-def _shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits: Marks, summary: bool) -> None:
+def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits: Marks, summary: bool) -> None:
     grouping: Grouping = shadow.extra
     assert shadow.rows is not None
     if not tables.is_pandas(result):
@@ -197,115 +219,6 @@ def _forget_direct(tracer: Tracer, shadow: Shadow, bits: Marks) -> None:
     if bits:
         shadow.marks = tracer.indirect(shadow.marks)
         shadow.columns = shadow.columns and {key: tracer.indirect(marks) for key, marks in shadow.columns.items()}
-
-
-def adopt_part(tracer: Tracer, part: Any, table: Any, shadow: Shadow) -> None:
-    """Shadow a piece of `table` that pandas made: a group, a column or a copy."""
-    if not tables.is_pandas(part) or shadow.rows is None:
-        return
-    same = part.index.equals(table.index)
-    if same or table.index.is_unique or tables.kind(part) == tables.kind(table) or part.name in table:
-        whole = (
-            table[part.name]
-            if tables.kind(part) != tables.kind(table) and not same and not table.index.is_unique
-            else table
-        )
-        positions = None if same else tables.positions_by_index(part, whole)
-        if positions is None or (positions >= 0).all():
-            new = shadow.but(rows=shadow.rows if positions is None else shadow.rows[positions])
-            if tables.kind(part) == "series":
-                new.marks, new.columns = shadow.column(part.name), None
-            tracer.shadows.put(part, new)
-
-
-def with_callbacks(tracer: Tracer, call: Call, shadow: Shadow, dispatch: Callable[[Call], Any]) -> Any:
-    """`apply`, `transform`, `agg` or `assign` with a function that gets whole columns or groups."""
-    grouped = isinstance(shadow.extra, Grouping)
-    outcome = next(
-        (
-            tracer.plan.pool[site]
-            for site in tracer.plan.pool
-            if grouped and shadow.extra.marks & tracer.plan.pool[site]
-        ),
-        0,
-    )
-    if outcome and call.name == "transform":
-        codes = shadow.extra.codes_without(outcome)
-        regrouped = shadow.extra.by(codes, np.arange(len(codes)))
-        call = replace(call, receiver=regrouped, function=getattr(regrouped, call.name))
-        shadow = shadow.but(extra=replace(shadow.extra, codes=codes, keys=[]))
-    table = shadow.extra.table if grouped else call.receiver
-    returned: list[tuple[Any, Any]] = []
-
-    def wrap(function: Any) -> Any:
-        if not is_callback(tracer, function):
-            return function
-
-        @functools.wraps(function)
-        def callback(part: Any, *args: Any, **kwargs: Any) -> Any:
-            with tracer.watching(call.site):
-                adopt_part(tracer, part, table, _with_assigned(tracer, call, shadow, returned))
-            value = dispatch(Call(call.site, function, getattr(function, "__name__", ""), None, (part, *args), kwargs))
-            returned.append((getattr(part, "name", None), value))
-            return value
-
-        return callback
-
-    outer, tracer.group_host = tracer.group_host, shadow if grouped else tracer.group_host
-    try:
-        result = call.mapped(wrap).run()
-    finally:
-        tracer.group_host = outer
-    with tracer.watching(call.site):
-        if call.name == "assign":
-            values = iter(value for _, value in returned)
-            plain = call.mapped(lambda value: next(values) if is_callback(tracer, value) else value)
-            new = flow.aligned_shadow(tracer, plain, result, flow.carriers(tracer, plain.inputs()), 0)
-            tracer.shadows.put(result, new or Shadow(marks=shadow.total()))
-        else:
-            _shadow_applied(tracer, call, result, shadow, returned)
-    return result
-
-
-def is_callback(tracer: Tracer, value: Any) -> bool:
-    return callable(value) and (tracer.is_own(value) or getattr(value, "__name__", "") in WHOLE_COLUMN_FUNCTIONS)
-
-
-def _with_assigned(tracer: Tracer, call: Call, shadow: Shadow, returned: list[tuple[Any, Any]]) -> Shadow:
-    """Later arguments of `assign` see the columns that earlier ones made."""
-    if call.name != "assign":
-        return shadow
-    made = {key: tracer.shadows.marks(value) for key, value in call.kwargs.items() if not callable(value)}
-    called = [key for key, value in call.kwargs.items() if is_callback(tracer, value)]
-    made.update({key: tracer.shadows.marks(value) for key, (_, value) in zip(called, returned)})
-    return shadow.but(columns={**dict(zip(call.receiver.columns, shadow.by_position(call.receiver))), **made})
-
-
-def _shadow_applied(tracer: Tracer, call: Call, result: Any, shadow: Shadow, returned: list[tuple[Any, Any]]) -> None:
-    values = [value for _, value in returned]
-    marks = union(tracer.shadows.marks(value) for value in values) | union(
-        marks for _, _, marks in tracer.loose[-1:] if not values or tracer.shadows.get(values[-1]) is None
-    )
-    if isinstance(shadow.extra, Grouping):
-        in_order = tables.is_pandas(result) and result.index.equals(shadow.extra.table.index)
-        if call.name == "apply" and not in_order and values and all(map(tracer.shadows.with_rows, values)):
-            new = combining.stacked(tracer, call.site, result, values)
-            if new is not None:
-                tracer.shadows.put(result, new)
-                return
-        bits = tracer.lessons_in(marks) & ~tracer.lessons_in(shadow.total())
-        _shadow_result(tracer, call, result, shadow, bits, call.name in ("agg", "aggregate"))
-        return
-    by_name = {name: tracer.shadows.marks(value) for name, value in returned}
-    keys = tables.column_keys(call.receiver)
-    columns = {key: by_name[key] or marks for key in keys} if keys and all(key in by_name for key in keys) else None
-    aligned = tables.is_pandas(result) and result.index.equals(call.receiver.index)
-    tracer.shadows.put(
-        result,
-        shadow.but(
-            rows=shadow.rows if aligned else None, marks=0 if columns else marks | shadow.total(), columns=columns
-        ),
-    )
 
 
 def groups_of(tracer: Tracer, site: int, grouped: Any, shadow: Shadow) -> Any:

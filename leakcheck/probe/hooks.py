@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from . import calls, control, flow, indexing, library, native, perturb, results, seeding, tables
+from . import attributes, calls, control, flow, gathering, indexing, library, perturb, results, seeding, tables
 from .control import Loop
-from .estimators import Fitted
 from .records import Marks
-from .shadows import UNTAGGABLE, Shadow, union
+from .shadows import UNTAGGABLE, union
 from .tracer import Call, Tracer
 
 HOT = 200  # hook calls in a row on no table, after which a statement goes quiet
@@ -23,40 +22,11 @@ _REARMED = 25
 _REARMED_ENTRIES = 100  # of one loop
 # These look at their caller's frame, so they must be called from it.
 _FRAME_READERS = {
-    "locals",
-    "globals",
-    "vars",
-    "dir",
-    "eval",
-    "exec",
-    "super",
-    "_getframe",
-    "currentframe",
-    "warn",
-    "namedtuple",
-    "NamedTuple",
-    "make_dataclass",
-    "Enum",
-    "TypeVar",
-    "type",
-    "breakpoint",
-}
+    "locals", "globals", "vars", "dir", "eval", "exec", "super", "_getframe", "currentframe", "warn", "namedtuple",
+    "NamedTuple", "make_dataclass", "Enum", "TypeVar", "type", "breakpoint",
+}  # fmt: skip
 _UNTRACED = {"print", "len", "isinstance", "display"}
 _EXPRESSION_TAKERS = {"query", "eval", "from_formula", "dmatrix", "dmatrices"}
-_SHAPE_ATTRIBUTES = {
-    "shape",
-    "size",
-    "ndim",
-    "dtype",
-    "dtypes",
-    "name",
-    "empty",
-    "classes_",
-    "categories",
-    "plot",
-    "__name__",
-    "n_features_in_",
-}
 _CALL_THROUGH = compile("leakcheck_call(*leakcheck_args, **leakcheck_kwargs)", "<leakcheck>", "eval")
 
 
@@ -86,14 +56,8 @@ class _Items:
         result = (base if self.indexer is None else getattr(base, self.indexer))[key]
         with tracer.watching(self.site):
             if base is np.r_ or base is np.c_:
-                call = Call(
-                    self.site,
-                    base.__getitem__,
-                    "r_" if base is np.r_ else "c_",
-                    None,
-                    (key if type(key) is tuple else (key,),),
-                    {},
-                )
+                parts = key if type(key) is tuple else (key,)
+                call = Call(self.site, base.__getitem__, "r_" if base is np.r_ else "c_", None, (parts,), {})
                 results.observe(tracer, call, result, flow.carriers(tracer, call.inputs()), 0)
             else:
                 result = indexing.read(tracer, self.site, base, self.indexer, key, result)
@@ -145,7 +109,7 @@ class Hooks:
             self.heat[guard] = 0
             if tracer.plan.digests is not None:
                 with tracer.watching(site):
-                    perturb.compare_digests(tracer, site, value, name)
+                    perturb.compare_digests(tracer, site, value[0] if type(value) is tuple and value else value, name)
             return
         self.heat[guard] += 1
         if self.heat[guard] > HOT:
@@ -210,53 +174,10 @@ class Hooks:
     def attribute(self, site: int, base: Any, name: str) -> Any:
         result, tracer = getattr(base, name), self.tracer
         shadow = tracer.shadows.get(base)
-        describes = name in _SHAPE_ATTRIBUTES and (tables.kind(base) != "frame" or hasattr(type(base), name))
-        if shadow is not None and not describes and not (callable(result) and not hasattr(result, "fit")):
+        if shadow is not None and attributes.holds_data(base, name, result):
             with tracer.watching(site):
-                result = self._read(site, base, name, result, shadow)
+                result = attributes.read(tracer, site, base, name, result, shadow)
         self.worked(site, result, name=name)
-        return result
-
-    def _read(self, site: int, base: Any, name: str, result: Any, shadow: Shadow) -> Any:
-        tracer, kind = self.tracer, tables.kind(base)
-        if kind == "groupby" or (kind in ("frame", "series") and not hasattr(type(base), name)):
-            return indexing.read(tracer, site, base, None, name, result)
-        if name == "columns":
-            choice = tracer.choices(shadow.total()) if shadow.rows is not None else 0
-            tracer.shadows.put(result, Shadow(marks=choice))
-        elif name == "index" and shadow.rows is not None:
-            ranked = tracer.space(shadow.rows)
-            marks = shadow.total() if ranked is not None and ranked.kind == "aggregate" else 0
-            tracer.shadows.put(result, Shadow(shadow.rows, marks, history=shadow.history, picked_by=shadow.picked_by))
-        elif name == "index":
-            tracer.shadows.put(result, Shadow(marks=tracer.as_choice(shadow.total())))
-        elif isinstance(shadow.extra, Fitted):
-            return self._read_fitted(site, base, name, result, shadow)
-        elif shadow.rows is not None and name in ("str", "dt", "cat"):
-            tracer.shadows.put(result, shadow.but())
-        elif tracer.shadows.get(result) is None or kind:
-            result = indexing.fresh(result)
-            results.observe(tracer, Call(site, None, name, base, (), {}), result, [(base, shadow)], 0)
-        return result
-
-    def _read_fitted(self, site: int, model: Any, name: str, result: Any, shadow: Shadow) -> Any:
-        tracer, fit = self.tracer, shadow.extra.fit
-        if name in ("best_score_", "cv_results_"):
-            tracer.best_score_read.add(id(model))
-        if name == "fittedvalues" and ("holding", fit) in tracer.learned:
-            native.note_prediction(
-                tracer, Call(site, None, name, model, (), {}), fit, None, result, tracer.learned["holding", fit]
-            )
-        elif name == "best_estimator_":
-            tracer.shadows.put(result, Shadow(marks=shadow.marks, extra=Fitted(fit, tracer.as_choice(shadow.marks))))
-        elif tracer.shadows.get(result) is None or tables.is_table(result) or type(result) is dict:
-            result = indexing.fresh(result)
-            if tables.is_table(result) or type(result) is dict:
-                tracer.shadows.put(result, Shadow(marks=shadow.marks))
-            elif not name.startswith(("random_state", "named_", "steps")):
-                tracer.tag(site, result, shadow.marks)
-            if type(result) is dict:
-                tracer.tag_loosely(site, result, shadow.marks)
         return result
 
     def assign(self, site: int, name: str | None, value: Any) -> Any:
@@ -281,11 +202,13 @@ class Hooks:
     def unpack(self, site: int, names: tuple[str, ...], value: Any) -> Any:
         tracer = self.tracer
         shadow = tracer.shadows.get(value)
-        if type(value) is tuple and tracer.loose:
-            for name, item in zip(names, value):
-                marks = tracer.loose_marks(site, [item])
-                if marks:
-                    tracer.named[name] = (item, marks)
+        known = tracer.loose or tracer.named
+        found = [tracer.loose_marks(site, [item]) for item in value] if known and type(value) is tuple else []
+        for name in names:
+            tracer.named.pop(name, None)
+        tracer.named.update(
+            {name: (item, marks) for name, marks, item in zip(names, found, value if found else ()) if marks}
+        )
         if shadow is None or (shadow.rows is not None and not shadow.flipped) or tables.kind(value) == "frame":
             return value
         return control.tagged_items(tracer, value, shadow)
@@ -314,15 +237,23 @@ class Hooks:
         tracer, guard = self.tracer, self.sites[site].guard
         if len(tracer.touched) > 10 * HOT and not tracer.calls:
             del tracer.touched[:-HOT]
-        self.loops[site] = Loop(len(tracer.touched))
+        self.loops[site] = Loop(len(tracer.touched), len(tracer.picked), len(tracer.trace.lessons))
+        tracer.loose = [
+            entry for entry in tracer.loose if entry[0] < self.sites[site].first_inner
+        ]  # from an earlier turn
         fresh = tracer.event(site, "enter")[1] < _REARMED_ENTRIES
         for inner in range(max(guard, self.sites[site].first_inner), last_guard if fresh else 0):
             if tracer.quiet[inner]:
                 tracer.quiet[inner], self.heat[inner] = False, HOT - _REARMED
         self.worked(site, None)
 
-    def iterate(self, site: int, values: Any) -> Any:
-        return control.iterate(self.tracer, site, self.loops[site], values)
+    def iterate(self, site: int, values: Any, targets: tuple[str, ...] = ()) -> Any:
+        for name in targets:
+            self.tracer.named.pop(name, None)
+        values, frame = control.iterate(self.tracer, site, self.loops[site], values), sys._getframe(1)
+        changed = [control.variable(frame, name) for name in self.sites[site].names if not name.startswith("=")]
+        lists = [value for value in changed if type(value) is list and not value]
+        return gathering.watch(self.tracer, iter(values), lists) if lists else values
 
     def leave(self, site: int) -> None:
         tracer, loop, frame = self.tracer, self.loops.pop(site, Loop()), sys._getframe(1)
@@ -339,6 +270,7 @@ class Hooks:
         with tracer.watching(site):
             if type(result) is list:
                 control.place_rows(tracer, site, loop, result)
+                gathering.watch_comprehension(tracer, result, loop.picked_from, loop.lessons_from)
             first = self.sites[site].first_inner
             inner = union(marks for guard, _, marks in tracer.loose if guard >= first)
             tracer.tag(site, result, loop.decided_by | inner)

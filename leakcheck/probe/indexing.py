@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import flow, grouping, moves, sources, tables
+from . import flow, gathering, grouping, implied, moves, sources, tables
 from .records import MISSINGNESS, RANDOM, Array, Marks, Pick
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
@@ -193,6 +193,10 @@ def read(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, re
         scores = (best | best >> 1) & tracer.sorted_scores
         if scores & (scores - 1):
             tracer.trace.picks.append(Pick(site, scores, len(tracer.trace.scorings)))
+    if shadow is not None and isinstance(shadow.extra, implied.Curve):
+        implied.note_point(tracer, site, shadow.extra, key, key_marks(tracer, site, key))
+    elif shadow is not None and shadow.marks & tracer.unscored and not tables.width(base) and _is_mask(key):
+        implied.note_meeting(tracer, site, shadow.marks | tracer.shadows.marks(key))
     if shadow is not None and hasattr(base, "lazy") and type(end) in (str, list):
         tracer.shadows.put(result, shadow.but(marks=shadow.total(), columns=None))  # columns of a polars frame
         return result
@@ -218,9 +222,10 @@ def is_record_list(value: Any) -> bool:
 def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
     """Give ids to the rows of a plain list, at the moment that it is cut."""
     rows = tracer.new_rows(tracer.event(site, "space"), "built", len(records), "a list")
-    marks = tracer.shadows.marks(records)
+    marks, before = tracer.shadows.marks(records), tracer.shadows.get(records)
     shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
     shadow.marks |= marks
+    gathering.relate(tracer, before, shadow)
     return shadow
 
 
@@ -247,6 +252,18 @@ def _take_over_rows(tracer: Tracer, table: Any, indexer: str | None, row_key: An
             shadow.history |= given.history
 
 
+def _lays_vector_across(tracer: Tracer, table: Any, row_key: Any, shadow: Shadow, given: Shadow | None) -> bool:
+    """`predictions[fold] = model.predict(X)`: the rows of X come to lie along the second axis."""
+    space = tracer.space(shadow.rows)
+    unclaimed = space is None or space.kind == "blank" or shadow.flipped
+    if not (unclaimed and isinstance(row_key, (int, np.integer)) and given is not None and given.rows is not None):
+        return False
+    if given.flipped or len(given.rows) != tables.width(table) or len(given.rows) == tables.length(table):
+        return False
+    shadow.rows, shadow.flipped, shadow.history = given.rows, True, shadow.history | given.history
+    return True
+
+
 def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, value: Any) -> None:
     """Note an assignment that has just been made."""
     given = tracer.shadows.get(value)
@@ -260,6 +277,9 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
         shadow = Shadow()
         tracer.shadows.put(base, shadow)
     row_key, column_key = _axes(base, indexer, key)
+    if _lays_vector_across(tracer, base, row_key, shadow, given):
+        shadow.marks, shadow.columns = shadow.total() | marks, None
+        return
     _take_over_rows(tracer, base, indexer, row_key, shadow, value)
     whole = _is_all(row_key) and not tables.width(key)
     steering = key_marks(tracer, site, key if tables.width(key) else row_key) & ~MISSINGNESS if not whole else 0

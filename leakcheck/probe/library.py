@@ -9,9 +9,11 @@ import numpy as np
 from . import (
     combining,
     flow,
+    implied,
     indexing,
     lessons,
     perturb,
+    relearning,
     scoring,
     sources,
     tables,
@@ -30,11 +32,15 @@ _BOOKKEEPING = {
     "len", "type", "isinstance", "hasattr", "shape", "size", "ndim", "count", "nunique", "unique", "set", "info",
     "any", "all", "id", "repr", "memory_usage", "array_equal", "allclose", "equals", "keys", "unique_labels",
 }  # fmt: skip
+_COMPARISONS = {"eq", "ne", "and", "mul", "sub", "zip", "logical_and", "corrcoef", "corr", "cov", "isclose"}
 
 
 def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
     if call.name in _BOOKKEEPING or call.package in lessons.PLOTTERS:
-        return call.run()
+        result = call.run()
+        if call.name in ("any", "all") and not flow.row_carriers(tracer, call.inputs()):
+            tracer.tag(call.site, result, tracer.as_choice(tracer.shadows.marks(call.inputs())))  # a test of statistics
+        return result
     inputs: list[Carrier] = []
     rows: list[Carrier] = []
     pair, gaps, extra = None, None, call.loose
@@ -54,20 +60,32 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             result = perturb.tallied(tracer, call.site, result)
         if pair is not None:
             scoring.record(tracer, call, *pair)
+        elif tracer.unscored and call.name in _COMPARISONS:
+            implied.note_meeting(
+                tracer, call.site, union(shadow.total() for value, shadow in inputs if tables.width(value) < 2)
+            )
         extra |= _learned_meanwhile(tracer, call, learned)
         in_place = (
-            result is None
+            (result is None or result is call.receiver)  # from pandas 3, such a call returns the table
             and tables.is_table(call.receiver)
-            and (call.kwargs.get("inplace") or call.name in ("update", "insert", "fill"))
+            and (bool(call.kwargs.get("inplace")) or call.name in ("update", "insert", "fill"))
         )
         before = tracer.shadows.get(call.receiver)
-        observe(tracer, call, call.receiver if in_place else result, inputs, extra, augmented or bool(in_place))
+        observe(
+            tracer,
+            call,
+            call.receiver if in_place else result,
+            inputs,
+            extra,
+            augmented or in_place or "out" in call.kwargs,
+        )
         after = tracer.shadows.get(call.receiver if in_place else result)
         if gaps is not None and before is not None and after is not None:
             _only_where_filled(call.receiver, before, after, gaps)
         if in_place and before is not None and after is not None:
             after.owner = before.owner
             indexing.update_owner(tracer, call.receiver, after)
+        lessons.note_lag(tracer, call, result)
         sources.note_write(tracer, call)
     return perturb.at_outcome(tracer, result) if tracer.plan.outcome else result
 
@@ -76,14 +94,16 @@ def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
     if not rows or not tracer.plan.hide:
         return call.run()
     if call.site in tracer.plan.hide:
-        if lessons.looks_ahead(call) or tables.length(rows[0][0]) < 0:
+        if lessons.looks_ahead(call):
+            return relearning.run_looking_back(call)
+        if tables.length(rows[0][0]) < 0:
             tracer.trace.unrepaired.append(call.site)
             return call.run()
-        hide = lessons.run_column_hidden if lessons.rewrites_column(call, rows) else lessons.run_hidden
+        hide = relearning.run_column_hidden if lessons.rewrites_column(call, rows) else relearning.run_hidden
         return hide(tracer, call, rows)
     result = call.run()
     if lessons.is_statistic(call, rows) or lessons.rewrites_column(call, rows):
-        lessons.remember(tracer, call, rows, result)
+        relearning.remember(tracer, call, rows, result)
     return result
 
 

@@ -10,9 +10,10 @@ from . import tables
 from .ids import find, rows_at
 from .records import Array, Event, Marks, Move, MoveKey, roots
 from .shadows import Shadow
-from .tracer import Tracer
+from .tracer import EVENTS_PER_SITE, Tracer
 
 _RANKING_COLUMNS = 4
+_WINDOW = 1000  # rows; longer parts are not kept for every turn of a long loop
 
 
 def side(tracer: Tracer, rows: Array, mode: str) -> Array:
@@ -105,6 +106,13 @@ def select(
     if positions is not natural:
         result = tables.take(table, positions)
     new = moved(tracer, key, how, shadow, positions, picked_by, split)
+    if (
+        how[0] != "draw"
+        and split is None
+        and new.rows is not None
+        and (key[1] < EVENTS_PER_SITE or len(positions) < _WINDOW)
+    ):
+        tracer.picked.append((site, new.rows))
     if tracer.lessons_in(picked_by) and lists_names(tracer, table, shadow.rows):
         new.marks |= tracer.as_choice(picked_by)
     if any(picked_by & outcome for outcome in tracer.plan.pool.values()):

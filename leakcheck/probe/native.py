@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import features, flow, models, tables
+from . import features, flow, models, predicting, tables, watching
 from .records import Array
 from .shadows import Shadow
 from .tracer import Call, Tracer
@@ -131,7 +131,7 @@ def train(tracer: Tracer, call: Call) -> Any:
     kept, watch = _allowed(tracer, call.site, holding), None
     if call.site in tracer.plan.carve:
         pool = np.arange(tables.length(holding.table)) if kept is None else kept
-        kept, watch = (pool[part] for part in models.carve(tracer, tables.take(holding.labels, pool), len(pool)))
+        kept, watch = (pool[part] for part in watching.carve(tracer, tables.take(holding.labels, pool), len(pool)))
     data = _rewrapped(tracer, call.site, written, kept)
 
     def watched(wrapper: Any) -> Any:
@@ -143,14 +143,41 @@ def train(tracer: Tracer, call: Call) -> Any:
     with tracer.muted():
         booster = call.run()
     with tracer.watching(call.site):
-        settings = tracer.as_choice(call.loose | tracer.shadows.marks(call.argument(0, "params")))
+        settings = tracer.as_choice(
+            call.loose | tracer.shadows.marks([call.argument(0, "params"), call.argument(2, "num_boost_round")])
+        )
         _record(tracer, call, data, booster, f"{call.package} Booster", settings)
         deciding = [holding_of(tracer, wrapper) for wrapper in _watch_list(call) if wrapper is not data]
+        watched_rows = flow.row_carriers(tracer, [each.table for each in deciding if each is not None])
+        fitted = models.fitted_of(tracer, booster)
+        if watched_rows and fitted is not None:
+            logs = [getattr(callback, "eval_result", None) for callback in call.kwargs.get("callbacks") or ()]
+            log = next((each for each in (call.kwargs.get("evals_result"), *logs) if each is not None), None)
+            watching.note_curve(tracer, call.site, fitted, np.concatenate([s.rows for _, s in watched_rows]), log)
         deciding = deciding[-1:] if call.package == "xgboost" else deciding
         found = flow.row_carriers(tracer, [each.table for each in deciding if each is not None])
-        if found and models.stops_early(call):
+        if found and watching.stops_early(call):
             tracer.trace.fits[-1].watched = np.concatenate([shadow.rows for _, shadow in found])
     return booster
+
+
+def cross_validate(tracer: Tracer, call: Call) -> Any:
+    """`xgboost.cv` and `lightgbm.cv`, whose scores may tune a later fit."""
+    written = call.argument(1, "dtrain", "train_set")
+    holding = holding_of(tracer, written)
+    if holding is None:
+        return call.run()
+    data = _rewrapped(tracer, call.site, written, _allowed(tracer, call.site, holding))
+    result = features.swap(call, written, data).run()
+    with tracer.watching(call.site):
+        holding = holding_of(tracer, data) or holding
+        main, _ = features.rows_of(tracer, holding.table, holding.labels)
+        if main is not None and main.rows is not None:
+            lesson = tracer.learn(
+                call.site, "search", f"{call.package}.cv", main.rows, [tracer.shadows.marks(holding.labels)]
+            )
+            tracer.shadows.put(result, Shadow(marks=lesson.bit))
+    return result
 
 
 def predict(tracer: Tracer, call: Call, fit: int) -> Any:
@@ -175,6 +202,6 @@ def note_prediction(tracer: Tracer, call: Call, fit: int, given: Any, result: An
         kept = table.index.get_indexer(result.index)  # a formula leaves out rows with gaps
         described = features.part_of(described, kept, described.history, described.rows[kept])
     key = (*tracer.event(call.site, "predict"), 0)
-    prediction = models.record_prediction(tracer, key, None, fit, described, (None, tables.as_vector(result)))
-    models.shadow_prediction(tracer, call.receiver, table, result, prediction)
+    prediction = predicting.record_prediction(tracer, key, None, fit, described, (None, tables.as_vector(result)))
+    predicting.shadow_prediction(tracer, call.receiver, table, result, prediction)
     tracer.reached(prediction.path, described.rows)

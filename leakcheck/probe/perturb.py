@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from . import tables
-from .ids import among, unique
+from .ids import among, find, unique
 from .records import Array, Event, Origin
 from .tracer import Tracer
+from .vocabulary import STATISTICS
 
 TALLIES = {"sum", "mean", "count_nonzero", "bincount", "value_counts", "Counter", "compute_class_weight"}
+_RUNNING = STATISTICS | {"cumsum", "cummax", "diff", "pct_change"}  # these make a feature of the outcome alone
 _TALLIES_PER_SITE = 200
 _FEW_VALUES = 12  # a column with no more is a set of codes, and must keep to them
 
 
-def _donors(column: Array, chosen: Array, trained: Array) -> Array:
+def _donors(column: Array, chosen: Array, trained: Array, is_outcome: bool) -> Array:
     """For each row, the row whose value it takes: the next category, or the opposite rank."""
     present = column != "" if column.dtype.kind == "U" else column == column
     # A list of categories is no leak, so it must stay as it is: only those of the training rows are traded.
@@ -29,8 +31,10 @@ def _donors(column: Array, chosen: Array, trained: Array) -> Array:
     if len(values) > _FEW_VALUES and column.dtype.kind != "U":
         donors[rows] = pool[first[len(values) - 1 - rank]]
     else:
-        known = values[rank] == column[rows]
-        donors[rows[known]] = pool[first[(rank[known] + 1) % len(values)]]
+        # Codes are often dealt in the order of first appearance, so that must stay too.
+        appears, following = find(values, column), (rank + 1) % len(values)
+        free = (values[rank] == column[rows]) & ((rows > np.maximum(appears[rank], appears[following])) | is_outcome)
+        donors[rows[free]] = pool[first[following[free]]]
     return donors
 
 
@@ -56,7 +60,7 @@ def _change(table: Any, position: int, chosen: Array, trained: Array, extreme: b
             table, position, pushed.astype(original.dtype) if isinstance(original.dtype, np.dtype) else pushed
         )
         return int(chosen.sum())
-    return _reorder(table, position, _donors(column, chosen, trained))
+    return _reorder(table, position, _donors(column, chosen, trained, is_outcome=False))
 
 
 def _reorder(table: Any, position: int, donors: Array) -> int:
@@ -67,7 +71,7 @@ def _reorder(table: Any, position: int, donors: Array) -> int:
 
 def at_source(tracer: Tracer, event: Event, part: int, table: Any, rows: Array) -> None:
     plan = tracer.plan
-    if not (plan.shuffle or plan.relabel or plan.distort):
+    if not (plan.shuffle or plan.relabel or plan.distort or plan.mask):
         return
     if tables.kind(table) not in ("frame", "series", "array") or len(table.shape) > 2:
         return
@@ -81,11 +85,19 @@ def at_source(tracer: Tracer, event: Event, part: int, table: Any, rows: Array) 
     for position in columns(plan.shuffle):
         order = np.random.default_rng(tracer.job.seed + plan.reseed + 1).permutation(len(rows))
         tracer.trace.relabelled += _reorder(table, position, order)
+    for position in columns(plan.mask):
+        held, donors = among(rows, plan.withheld), np.arange(len(rows))
+        if held.all():
+            donors = np.random.default_rng(tracer.job.seed).permutation(donors)  # a test file of its own
+        else:
+            donors[held] = np.random.default_rng(tracer.job.seed).choice(donors[~held], int(held.sum()))
+        tracer.trace.relabelled += _reorder(table, position, donors)
     relabelled, distorted = columns(plan.relabel), columns(plan.distort)
     if relabelled or distorted:
         held, half, trained = (among(rows, ids) for ids in (plan.withheld, plan.distorted_rows, plan.trained))
         for position in relabelled if held.any() else ():
-            tracer.trace.relabelled += _change(table, position, held, trained, False)
+            outcome = tables.as_column(tables.column_at(table, position))
+            tracer.trace.relabelled += _reorder(table, position, _donors(outcome, held, trained, is_outcome=True))
         for position in distorted if half.any() else ():
             tracer.trace.distorted += _change(table, position, half, trained, not plan.gently)
 
@@ -121,29 +133,39 @@ def tallied(tracer: Tracer, site: int, result: Any) -> Any:
     return result
 
 
+def _digests(table: Any, positions: Array) -> dict[str, int]:
+    part, keys = tables.take(table, positions), tables.column_keys(table) or [0]
+    return {str(key): tables.digest(tables.row_hashes(tables.column_at(part, n))) for n, key in enumerate(keys)}
+
+
 def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
-    """Find the first step whose training rows depend on the held-out ones, and mark it as a lesson."""
+    """Mark as a lesson the first step that passes changed values to training rows, or outcomes to features."""
     shadow = tracer.shadows.with_rows(table)
     if shadow is None or shadow.rows is None or shadow.flipped or not tables.is_table(table):
         return
-    event = tracer.event(site, "digest")
-    visible = np.flatnonzero(~tracer.hidden(shadow.rows))
-    if len(visible) == 0 or len(table.shape) > 2 or tables.kind(table) == "sparse":
+    event, hidden = tracer.event(site, "digest"), tracer.hidden(shadow.rows)
+    if len(table.shape) > 2 or tables.kind(table) == "sparse":
         return
-    part = tables.take(table, visible)
-    keys = tables.column_keys(table) or [0]
-    digests = {str(key): tables.digest(tables.row_hashes(tables.column_at(part, n))) for n, key in enumerate(keys)}
-    tracer.trace.digests[event] = digests
+    found = tracer.trace.digests[event] = (
+        _digests(table, np.flatnonzero(~hidden)),
+        _digests(table, np.flatnonzero(hidden)),
+    )
     expected = (tracer.plan.digests or {}).get(event)
-    if expected is None or expected == digests:
+    if expected is None or expected == found:
         return
     known = sum(lesson.bit * 3 for lesson in tracer.trace.lessons if lesson.kind == "unexplained")
-    marks = dict(zip(keys, shadow.by_position(table)))
-    if list(expected) != list(digests):
+    if list(expected[0]) != list(found[0]):
         if not shadow.total() & known:
             shadow.marks |= tracer.learn(site, "unexplained", name, shadow.rows).bit << 1
         return
-    changed = [key for key in keys if expected[str(key)] != digests[str(key)] and not marks[key] & known]
+    marks = dict(zip(tables.column_keys(table) or [0], shadow.by_position(table)))
+    others = tracer.origin_bits & ~sum(origin.bit for origin in tracer.plan.relabel)
+
+    def is_changed(key: Any) -> bool:
+        is_feature = not tracer.plan.distort and bool(marks[key] & others or name in _RUNNING)
+        return any(expected[side][str(key)] != found[side][str(key)] for side in range(1 + is_feature))
+
+    changed = [key for key in marks if is_changed(key) and not marks[key] & known]
     if changed:
         bit = tracer.learn(site, "unexplained", name, shadow.rows).bit
         if tables.width(table):

@@ -17,12 +17,16 @@ Marks = int
 Event = tuple[int, int]  # a site, and how often it had acted before
 MoveKey = tuple[int, int, int]  # an event, and which of its outputs
 CallPath = tuple[int, ...]  # the author's calls that led to a site, and the site
+Digests = tuple[dict[str, int], dict[str, int]]  # of each column: its visible rows, and its hidden ones
 
 COPY = 1 << 62
 SPACE_SHIFT = 32
 RANDOM: Marks = 1  # a random draw flowed in
 MISSINGNESS: Marks = 4  # the value only says where cells are empty
 FIRST_FREE_BIT = 4
+HANDMADE = "Hand-written model"
+SQL_JOIN = "a join in SQL"  # the label of the rows that one returned
+WATCHED = "eval_set"  # the name of a score that a fit takes round by round
 
 
 def no_rows() -> Array:
@@ -66,7 +70,12 @@ class Space:
     size: int
     label: str
     parents: Array | None = None  # synthetic: the rows that these were made from
-    members: tuple[Array, Array] | None = None  # aggregate: each summarised row, and the row that it went into
+    members: tuple[Array, Array] | None = None  # each summarised row, and the row that it went into
+
+    @property
+    def is_adrift(self) -> bool:
+        """Whether its rows were made in a way that cut them off from their source."""
+        return self.kind in ("blank", "built", "reshaped") and self.members is None
 
 
 @dataclass
@@ -93,6 +102,10 @@ class Lesson:
     keys: Marks = 0  # what it was grouped by; for a score, the predictions that it judged
     groups: Array | None = None
     supervised: bool = False
+    absent: Array | None = None  # a mask of the rows that had no value to learn from
+    history: int = 0
+    generation: int = 0  # how often it was learned from scratch
+    mixes: bool = False  # it fills each gap from the other cells of its row
     fills: Marks | None = None  # if it filled gaps: what had picked the rows that it was applied to
 
 
@@ -123,6 +136,7 @@ class Split:
     rows: Array
     folds: list[tuple[Array, Array]] = field(default_factory=list)
     honest: list[tuple[Array, Array]] | None = None
+    state: Any = None  # of numpy's global generator, afterwards
 
 
 @dataclass
@@ -161,7 +175,9 @@ class Fit:
     lesson: Marks
     watched: Array | None = None  # rows that decided when to stop
     shuffled: bool = False  # its labels belong to its rows in another order, as in a permutation test
+    random_state: int = 0  # a digest of numpy's global generator
     earlier: int | None = None  # the fit that this one went on from
+    parameters: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -191,6 +207,8 @@ class Scoring:
     swapped: bool = False
     truth_marks: Marks = 0
     function: str = ""
+    implied: bool = False  # no call computed it: the predictions only met their outcomes
+    summed: bool = False  # each value sums up the predictions for a group of rows
     search: bool = False  # the best score of a search, in a script that scores nothing else
 
 
@@ -229,7 +247,7 @@ class Trace:
     scorings: list[Scoring] = field(default_factory=list)
     picks: list[Pick] = field(default_factory=list)
     tallies: dict[Event, Any] = field(default_factory=dict)  # small statistics, such as the number of events
-    digests: dict[Event, dict[str, int]] = field(default_factory=dict)
+    digests: dict[Event, Digests] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     unseen: list[tuple[int, str]] = field(default_factory=list)  # a site, and what could not be followed there
     aside: list[tuple[int, str]] = field(default_factory=list)  # a site, and a score there that was not audited
@@ -268,15 +286,17 @@ class Plan:
     outcome: Marks = 0  # the sources of an outcome to shuffle where it is computed
     distort: list[Origin] = field(default_factory=list)
     relabel: list[Origin] = field(default_factory=list)
+    mask: list[Origin] = field(default_factory=list)  # outcomes that held-out rows borrow from random training rows
     gently: bool = False  # keep distorted values within the range of the real ones
     trained: Array = field(default_factory=no_rows)
     distorted_rows: Array = field(default_factory=no_rows)
     replay: dict[MoveKey, tuple[int, Array]] = field(default_factory=dict)  # rows in, and the positions taken
     tallies: dict[Event, Any] = field(default_factory=dict)  # class counts to keep as they were
     replay_folds: dict[Event, tuple[int, list[tuple[Array, Array]]]] = field(default_factory=dict)
+    states: dict[Event, Any] = field(default_factory=dict)  # a stratified split draws more or less, by the outcomes
     proving: set[Event] = field(default_factory=set)  # cross-validations that need not be fitted again
     replies: str | None = None  # the run that did fit them
-    digests: dict[Event, dict[str, int]] | None = None  # empty to record them, full to compare with them
+    digests: dict[Event, Digests] | None = None  # empty to record them, full to compare with them
     wanted: dict[CallPath, int] = field(default_factory=dict)  # the run stops once these have seen held_out
     keep_sheets: bool = False
 

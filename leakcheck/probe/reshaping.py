@@ -52,6 +52,26 @@ def pivot(tracer: Tracer, call: Call, table: Any, shadow: Shadow, result: Any) -
     return tracer.shadows.put(result, new)
 
 
+def refold(tracer: Tracer, shadow: Shadow, result: Any) -> bool:
+    """`reshape` between one row for each record and several, as when a scaler is fitted on time steps."""
+    rows, count = shadow.rows, tables.length(result)
+    if (
+        rows is None
+        or shadow.flipped
+        or count < 2
+        or len(rows) in (0, count)
+        or shadow.total() & tracer.prediction_bits
+    ):
+        return False
+    if count % len(rows) == 0:
+        new = np.repeat(rows, count // len(rows))
+    else:
+        new = rows[:: max(1, len(rows) // count)]
+        if len(new) != count or not np.array_equal(np.repeat(new, len(rows) // count), rows):
+            return False
+    return tracer.shadows.put(result, shadow.but(rows=new, marks=shadow.total(), columns=None))
+
+
 def columns_of(tracer: Tracer, items: Any, shadow: Shadow) -> Iterator[tuple[Any, Any]]:
     for name, column in items:
         tracer.shadows.put(column, shadow.but(marks=shadow.column(name), columns=None))

@@ -125,6 +125,8 @@ def _observe_rows(
     reshape = {"melt": reshaping.melt, "pivot": reshaping.pivot}.get(name)
     if reshape and tables.kind(rows[0][0]) == "frame" and reshape(tracer, call, *rows[0], result):
         return
+    if name == "reshape" and "order" not in call.kwargs and reshaping.refold(tracer, first, result):
+        return
     if lessons.is_statistic(call, rows):
         lessons.note(tracer, call, result, inputs, extra)
         return

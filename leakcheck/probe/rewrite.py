@@ -180,7 +180,9 @@ class _Rewriter(ast.NodeTransformer):
         self.guard = guard = self.new_guard()
         site = self.site(node, _changed_names(node.body))
         if isinstance(node, ast.For):
-            node.iter = self.guarded(node.iter, lambda hooked: self.hook("iterate", node.iter, site, hooked))
+            node.iter = self.guarded(
+                node.iter, lambda hooked: self.hook("iterate", node.iter, site, hooked, _read_names(node.target))
+            )
         else:
             node.test = self.guarded(node.test)
         self.loops.append(site)
@@ -216,7 +218,11 @@ class _Rewriter(ast.NodeTransformer):
             node.value = self.hook("assign", node.value, self.site(node, names), target.id, node.value)
         elif isinstance(target, (ast.Tuple, ast.List)) and len(node.targets) == 1:
             node.value = self.hook(
-                "unpack", node.value, self.site(node), tuple(getattr(e, "id", "") for e in target.elts), node.value
+                "unpack",
+                node.value,
+                self.site(node, names),
+                tuple(getattr(e, "id", "") for e in target.elts),
+                node.value,
             )
         return node
 

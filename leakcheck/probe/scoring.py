@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from . import features, flow, lessons, models, tables
-from .ids import among, isin, unique
+from . import estimators, features, flow, handmade, implied, lessons, models, predicting, tables
+from .ids import among, find, isin, unique
 from .records import Array, Marks, Pick, Scoring, roots
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
@@ -18,6 +18,7 @@ from .vocabulary import METRIC_FUNCTIONS
 PICKERS = {"max", "min", "argmax", "argmin", "idxmax", "idxmin", "nanargmax", "nanargmin", "gt", "ge", "lt", "le"}
 _MEETINGS = {"eq": "accuracy", "ne": "accuracy", "equal": "accuracy", "sub": "rmse", "crosstab": "confusion"}
 _NOT_SCORERS = {"DataFrame", "concat", "zip", "print", "column_stack", "assign", "append", "extend", "format", "where"}
+_UNTRACED = "predictions that could not be traced to a model were scored"
 _TRUTH_NAMES = ("y_true", "y1")
 _GIVEN_NAMES = ("y_pred", "y_score", "y_proba", "y_prob", "probas_pred", "y2")
 
@@ -41,7 +42,11 @@ def _is_outcome(tracer: Tracer, value: Any, given: Any) -> bool:
 
 def find_pair(tracer: Tracer, call: Call) -> tuple[Any, Any, str] | None:
     """The truth and the predictions that this call compares, and the metric's name."""
-    if call.name in _NOT_SCORERS or not (tracer.prediction_bits or call.name in METRIC_FUNCTIONS):
+    if call.name in _NOT_SCORERS:
+        return None
+    if call.name in _MEETINGS and (pair := _meets_handmade(tracer, call)) is not None:
+        return pair
+    if not tracer.prediction_bits and call.name not in METRIC_FUNCTIONS:
         return None
     if call.name in METRIC_FUNCTIONS or call.name == "from_predictions":
         first, second = call.argument(0, *_TRUTH_NAMES), call.argument(1, *_GIVEN_NAMES)
@@ -52,8 +57,12 @@ def find_pair(tracer: Tracer, call: Call) -> tuple[Any, Any, str] | None:
             return second, first, name
         if tables.length(second) > 1 and not tracer.shadows.marks(second) and not tracer.is_own(call.function):
             return _by_value(tracer, call, first, second, name)
-        _note_unmodelled(tracer, call, first, second)
-        return None
+        if tables.length(second) < 2 or _is_constant(second):
+            return None
+        made = handmade.as_predictions(tracer, call.site, first, second)
+        if made is None:
+            _note_unmodelled(tracer, call, first, second)
+        return None if made is None else (first, made, name)
     if call.name not in _MEETINGS and (
         call.package in ("_operator", "numpy", "pandas", "builtins") or call.package in lessons.PLOTTERS
     ):
@@ -64,12 +73,38 @@ def find_pair(tracer: Tracer, call: Call) -> tuple[Any, Any, str] | None:
     return None if truth is None else (truth, given, _MEETINGS.get(call.name, "custom"))
 
 
+def _meets_handmade(tracer: Tracer, call: Call) -> tuple[Any, Any, str] | None:
+    """`predicted == y` or `y - predicted`, where no traced model made the predictions."""
+    if len(call.args) != 2 or any(tables.length(value) < 2 or tables.width(value) > 1 for value in call.args):
+        return None
+    for truth, given in (call.args, call.args[::-1]):
+        known, marks = tracer.shadows.marks(truth), tracer.shadows.marks(given)
+        outcome = known & tracer.origin_bits
+        informed = marks & tracer.lesson_bits & ~known and marks & tracer.origin_bits & ~outcome
+        if outcome and informed and not (known | marks) & tracer.prediction_bits:
+            made = handmade.as_predictions(tracer, call.site, truth, given, held_out_only=call.name == "sub")
+            if made is not None:
+                return truth, made, _MEETINGS[call.name]
+    return None
+
+
+def _is_constant(given: Any) -> bool:
+    """A baseline that always says the same."""
+    values = tables.as_vector(given)
+    return values.ndim == 1 and len(unique(values)) == 1
+
+
 def _note_unmodelled(tracer: Tracer, call: Call, truth: Any, given: Any) -> None:
     """Scored values that no traced model predicted: an existing clinical score, or a model without `fit`."""
     marks, outcome = tracer.shadows.marks(given), tracer.shadows.marks(truth) & tracer.origin_bits
     columns = marks & tracer.origin_bits
-    if marks & outcome << 1 or "torch" in sys.modules:
-        tracer.note_unseen(call.site, "predictions of a model that has no `fit` and `predict` were scored")
+    made, true = (
+        tracer.space(shadow.rows) if (shadow := tracer.shadows.get(each)) else None for each in (given, truth)
+    )
+    if tracer.prediction_bits and made is not None and made.kind in ("built", "reshaped") and made is not true:
+        tracer.note_unseen(call.site, _UNTRACED)
+    elif marks & outcome << 1 or "torch" in sys.modules:
+        tracer.note_unseen(call.site, "predictions of a hand-written model that could not be followed were scored")
     elif columns & (columns - 1) and tracer.event(call.site, "aside")[1] == 0:
         tracer.trace.aside.append((call.site, "The values scored here come from no fitted model."))
 
@@ -77,8 +112,8 @@ def _note_unmodelled(tracer: Tracer, call: Call, truth: Any, given: Any) -> None
 def _by_value(tracer: Tracer, call: Call, truth: Any, given: Any, name: str) -> tuple[Any, Any, str] | None:
     """Predictions that lost their shadow on the way are known again by their values."""
     values = tables.as_vector(given)
-    if values.ndim == 1 and len(unique(values)) == 1:
-        return None  # a baseline that always says the same
+    if _is_constant(values):
+        return None
     for prediction in reversed(tracer.trace.predictions[-50:]):
         score = prediction.score
         options = [prediction.label, score, None if score is None or score.ndim == 1 else score[:, -1]]
@@ -87,7 +122,7 @@ def _by_value(tracer: Tracer, call: Call, truth: Any, given: Any, name: str) -> 
             tracer.shadows.put(copy, Shadow(prediction.features.rows, prediction.bit))
             return truth, copy, name
     if tracer.trace.fits:
-        tracer.note_unseen(call.site, "predictions that could not be traced to a model were scored")
+        tracer.note_unseen(call.site, _UNTRACED)
     return None
 
 
@@ -103,6 +138,12 @@ def _scored_rows(tracer: Tracer, numbers: list[int], truth: Any, given: Any) -> 
             continue
         if rows is predicted or tracer.plan.splits or isin(roots(rows), roots(predicted)).mean() > 0.5:
             return rows
+        space = tracer.space(rows)
+        if space is not None and space.members is not None:
+            members, groups = space.members
+            at = find(rows, groups)
+            if (at >= 0).all() and isin(roots(members), roots(predicted)).any():
+                return np.asarray(members[at])  # one score for each patient, whose first row stands for the others
     if len(predicted) == tables.length(given):
         return predicted
     return known[0] if len(known[0]) == tables.length(given) else None
@@ -116,12 +157,14 @@ def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str) -> M
     numbers = [n for n, prediction in enumerate(tracer.trace.predictions) if prediction.bit & marks]
     rows = _scored_rows(tracer, numbers, truth, given)
     shadows = [shadow for _, shadow in flow.row_carriers(tracer, [given, truth])]
+    spaces = [tracer.space(shadow.rows) for shadow in shadows]
+    summed = bool(spaces) and all(space and space.members and space is not tracer.space(rows) for space in spaces)
     lesson = 0
     if rows is not None:
         lesson = tracer.learn(call.site, "score", metric, rows, keys=marks & tracer.prediction_bits).bit
         tracer.score_bits |= lesson
         for shadow in shadows:
-            if shadow.rows is not None and len(shadow.rows) == len(rows):
+            if shadow.rows is not None and len(shadow.rows) == len(rows) and not summed:
                 tracer.link(rows, shadow.rows)
     swapped = call.name in METRIC_FUNCTIONS and call.argument(0, *_TRUTH_NAMES) is given
     values = tables.as_vector(truth), tables.as_vector(given)
@@ -137,8 +180,10 @@ def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str) -> M
         lesson,
         swapped,
         function=call.name,
+        summed=summed,
         truth_marks=tracer.shadows.marks(truth),
     )
+    tracer.unscored &= ~marks
     tracer.trace.scorings.append(scoring)
     tracer.reached(scoring.path, rows)
     return lesson
@@ -156,11 +201,15 @@ def run(tracer: Tracer, call: Call, pair: tuple[Any, Any, str]) -> Any:
     result = call.run()
     for part in result if type(result) is tuple else [result]:
         tracer.tag(call.site, part, lesson)
+    if lesson and call.name in ("roc_curve", "precision_recall_curve"):
+        with tracer.watching(call.site):
+            implied.keep_curve(tracer, call, result)
     return result
 
 
 def from_estimator(tracer: Tracer, call: Call) -> Any:
-    """`RocCurveDisplay.from_estimator(model, X, y)` and its kin."""
+    """`RocCurveDisplay.from_estimator(model, X, y)` and its kin, or a scorer called in the same way."""
+    lesson = 0
     with tracer.watching(call.site):
         model = call.argument(0, "estimator")
         fitted = models.fitted_of(tracer, model)
@@ -168,11 +217,14 @@ def from_estimator(tracer: Tracer, call: Call) -> Any:
             scored = replace(
                 call, receiver=model, args=(call.argument(1, "X"), call.argument(2, "y", "y_true")), kwargs={}
             )
-            metric = "auroc" if "roc" in str(call.function).lower() else "confusion"
-            prediction = models.predicted(tracer, scored, fitted, scored.args[0], scored.args[1], None, None)
-            models.score_own_output(tracer, call.site, [prediction], scored.args[1], metric)
+            drawn = "auroc" if "roc" in str(call.function).lower() else "confusion"
+            metric = estimators.metric_names(call.function) if call.name.endswith("Scorer") else drawn
+            predicting.predicted(tracer, scored, fitted, scored.args[0], scored.args[1], None, None)
+            lesson = predicting.score_own_output(tracer, call.site, -1, scored.args[1], metric)
     with tracer.muted():
-        return call.run()
+        result = call.run()
+    tracer.tag(call.site, result, lesson)
+    return result
 
 
 def note_pick(tracer: Tracer, call: Call, marks: Marks) -> None:

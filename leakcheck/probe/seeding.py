@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import sys
+import zlib
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,10 @@ _SEED_TAKERS = {"seed", "default_rng", "RandomState", "Random", "SeedSequence", 
 def _states() -> dict[str, Any]:
     numpy_state: Any = np.random.get_state()
     return {"numpy": (numpy_state[1].tobytes(), numpy_state[2]), "random": random.getstate()}
+
+
+def state_digest() -> int:
+    return zlib.crc32(repr(_states()["numpy"]).encode())
 
 
 def start(tracer: Tracer) -> None:

@@ -95,6 +95,11 @@ class Shadows:
             shadow.rows = None  # resized in place, out of sight
         return shadow
 
+    def living(self) -> list[tuple[Any, Shadow]]:
+        """The tables that the script still holds, oldest first."""
+        values = [reference() for reference, _ in list(self._weak.values())]
+        return [(value, shadow) for value in values if (shadow := self.get(value)) is not None]
+
     def with_rows(self, value: Any) -> Shadow | None:
         shadow = self.get(value)
         return shadow if shadow is not None and shadow.rows is not None else None

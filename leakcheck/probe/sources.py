@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 import numpy as np
 
-from . import perturb, tables
-from .records import RANDOM, Array, Event, Marks, Origin, Sheet
+from . import gathering, perturb, tables
+from .records import RANDOM, SQL_JOIN, Array, Event, Marks, Origin, Sheet
 from .shadows import Shadow, union
 from .tracer import SOURCES_PER_SITE, Call, Tracer
 
@@ -18,6 +19,8 @@ _SHEET_CELLS = 5_000_000
 _BLANKS = {"zeros", "ones", "empty", "full", "zeros_like", "ones_like", "empty_like", "full_like", "arange", "linspace"}
 _LOADERS = {"loadtxt", "genfromtxt", "load", "loadmat", "loadarff", "fromfile", "to_pandas", "get_rdataset"}
 _WRITERS = {"to_csv", "to_parquet", "to_pickle", "to_excel", "to_feather", "to_json", "to_sql", "to_hdf", "to_stata"}
+_SQL_STATISTIC = re.compile(r"\b(avg|median|stddev\w*|percent\w*|ntile|rank)\s*\(", re.IGNORECASE)
+_SQL_REORDERS = re.compile(r"\b(order|group|partition)\s+by\b|\bjoin\b", re.IGNORECASE)
 _DUMPERS = {"save", "savetxt", "savez", "savez_compressed", "dump"}
 
 
@@ -113,8 +116,11 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
     """Give ids to the rows of a new table. False if the result is no such thing."""
     kind = _kind_of(call, any(shadow.rows is not None for shadow in inputs))
     place = _place(call) if is_loader(call) else None
+    query = str(call.argument(0, "sql")) if place and place.startswith("sql:") else ""
+    if _SQL_STATISTIC.search(query):
+        tracer.trace.aside.append((call.site, "Statistics computed in SQL are not audited."))
     if place in tracer.stored:
-        if recall(tracer, result, tracer.stored[place]):
+        if not _SQL_REORDERS.search(query) and recall(tracer, result, tracer.stored[place]):
             return True
         kind = "reshaped"
     parts = [part for part in _parts(result) if tables.kind(part) != "index"]
@@ -123,6 +129,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
         return False
     marks |= RANDOM if is_random(call) else 0
     label = os.path.basename(place) if place and not place.startswith("sql:") else call.name
+    label = SQL_JOIN if "join" in query.lower().split() else label
     event = tracer.event(call.site, "source")
     by_length: dict[int, Array] = {}
     for number, part in enumerate(parts):
@@ -138,6 +145,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
             by_length[count] = rows
         shadow = give_origins(tracer, event, number, part, by_length[count], kind)
         shadow.marks |= marks
+        gathering.relate(tracer, tracer.shadows.get(call.argument(0, "data")), shadow)
         shadow.history = union(other.history for other in inputs) if kind == "reshaped" else 0
     return True
 
@@ -165,21 +173,25 @@ def give_origins(tracer: Tracer, event: Event, part: int, table: Any, rows: Arra
             for n, key in enumerate(keys)
         }
     perturb.at_source(tracer, event, part, table, rows)
-    if kind in ("file", "built", "aggregate") or (kind == "generated" and not keys):
+    if (
+        kind in ("file", "built", "aggregate")
+        or (kind == "generated" and not keys)
+        or (kind == "reshaped" and tables.kind(table) == "frame")
+    ):
         keep_sheet(tracer, table, rows, event, part)
     return shadow
 
 
 def column_names(table: Any) -> list[str]:
     if tables.kind(table) == "frame":
-        return [str(key) if isinstance(key, str) else f"column {key}" for key in table.columns]
+        return [str(key) if isinstance(key, str) else f"column {key}" for key in table.columns] or ["column 0"]
     name = getattr(table, "name", None)
     return [f"column {n}" for n in range(tables.width(table))] or [name if isinstance(name, str) else "column 0"]
 
 
 def to_sheet(table: Any, rows: Array, names: list[str], sample: bool = False) -> Sheet | None:
     """A table's columns for the checks on study design. Of a huge one: some rows, or the columns that may be ids."""
-    if len(table.shape) > 2 or tables.kind(table) == "sparse":
+    if len(table.shape) > 2 or tables.kind(table) == "sparse" or 0 in table.shape:
         return None
     table = table if tables.is_pandas(table) else tables.as_array(table)
     wanted, columns = list(range(len(names))), {}

@@ -13,11 +13,12 @@ from typing import Any, Callable
 
 import numpy as np
 
-from . import estimators, features, fit_cache, models, moves, selections, tables
+from . import estimators, features, fit_cache, models, moves, predicting, selections, tables
 from .ids import unique
 from .records import RANDOM, Array, Event, Features, Prediction, Split
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
+from .used_columns import used_by
 
 Folds = Iterable[tuple[Array, Array]]
 
@@ -70,7 +71,9 @@ def train_test_split(tracer: Tracer, call: Call) -> Any:
         moves_before = len(tracer.trace.moves)
         outputs = selections.deal(tracer, call, ("split", call.name), outputs, drawn)
         for move in tracer.trace.moves[moves_before : moves_before + 1]:
-            tracer.trace.splits[move.key[:2]] = Split(call.name, move.before, [(drawn[0], drawn[1])], honest or None)
+            np.random.set_state(tracer.plan.states.get(move.key[:2], np.random.get_state()))
+            split = Split(call.name, move.before, [(drawn[0], drawn[1])], honest or None, np.random.get_state())
+            tracer.trace.splits[move.key[:2]] = split
     return outputs
 
 
@@ -129,20 +132,6 @@ class _Recorder:
         return _folds(
             self.tracer, self.event, self.splitter, self.shadow, lambda splitter: splitter.split(X, y, groups)
         )
-
-
-def _metric_names(scoring: Any) -> str:
-    if isinstance(scoring, dict):
-        return ",".join(map(_metric_names, scoring.values()))
-    if isinstance(scoring, (list, tuple, set)):
-        return ",".join(map(_metric_names, scoring))
-    return (
-        "score"
-        if scoring is None
-        else scoring
-        if isinstance(scoring, str)
-        else str(getattr(getattr(scoring, "_score_func", None), "__name__", "custom"))
-    )
 
 
 def _fit_folds(call: Call, options: dict[str, Any]) -> tuple[Any, list[Any]]:
@@ -211,7 +200,7 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
         options.get("cv"), labels, classifier=sys.modules["sklearn.base"].is_classifier(model)
     )
     options["cv"] = _Recorder(tracer, event, splitter, main)
-    given = features.describe(tracer, options["X"], labels, estimators.columns_used(model))
+    given = features.describe(tracer, options["X"], labels, used_by(tracer, model, options["X"], labels))
     name = f"reply-{tracer.plan.replies}-{event[0]}-{event[1]}"
     saved = os.path.join(tracer.job.cache, name)
     if _replays(tracer, event, len(given.hashes)) and event in tracer.plan.proving and os.path.exists(saved):
@@ -264,15 +253,15 @@ def _record_folds(
         assert record.fit is not None
         held = features.part_of(given, fold[1], test.history, test.rows)
         failed = each is None
-        outputs = (None, None) if failed else models.outputs(tracer, each, tables.take(table, fold[1]), None, None)
-        predictions.append(models.record_prediction(tracer, (*event, number), each, record.fit, held, outputs))
+        outputs = (None, None) if failed else predicting.outputs(tracer, each, tables.take(table, fold[1]), None, None)
+        predictions.append(predicting.record_prediction(tracer, (*event, number), each, record.fit, held, outputs))
         if each is not None:
             models.shadow_model(tracer, each, record)
         if call.name == "cross_val_predict":
             tracer.reached(predictions[-1].path, test.rows)
         else:
-            metric = _metric_names(options.get("scoring"))
-            scores |= models.score_own_output(tracer, call.site, predictions[-1:], values[fold[1]], metric, search)
+            metric = estimators.metric_names(options.get("scoring"))
+            scores |= predicting.score_own_output(tracer, call.site, -1, values[fold[1]], metric, search=search)
     if call.name == "cross_val_predict":
         lessons = union(tracer.trace.fits[each.fit].lesson for each in predictions)
         marks = union(each.bit for each in predictions) | lessons | tracer.lessons_in(union(given.columns) | settings)

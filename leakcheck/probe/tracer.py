@@ -93,8 +93,11 @@ class Tracer:
         self.score_bits: Marks = 0
         self.sorted_scores: Marks = 0
         self.prediction_bits: Marks = 0
+        self.unscored: Marks = 0  # predictions that have not met their outcomes
         self.lesson_log: list[Marks] = []
         self.touched: list[tuple[Any, Shadow]] = []  # tables whose single rows were read
+        self.picked: list[tuple[int, Array]] = []  # each filter and slice: its site, and its rows
+        self.index_marks: dict[Any, Marks] = {}  # by name: columns that have become the keys of an index
         self.named: dict[str, tuple[Any, Marks]] = {}  # variables whose value cannot carry a tag
         self.loose: list[tuple[int, Any, Marks]] = []  # the same for recent values, each with its statement
         self.group_host: Shadow | None = None  # set while a groupby calls back into the script
@@ -109,7 +112,7 @@ class Tracer:
         self._spaces = dict(plan.spaces)
         self._next_space = max(self._spaces.values(), default=0) + 1
         self._linked: set[tuple[int, int]] = set()
-        self._lessons: dict[tuple[int, int], Lesson] = {}
+        self._lessons: dict[tuple[int, str, int], Lesson] = {}
         self._tainted_spaces: dict[int, bool] = {}
         self._wanted = dict(plan.wanted)
 
@@ -191,7 +194,7 @@ class Tracer:
 
     def learn(self, site: int, kind: str, name: str, rows: Array, operands: Any = (), **facts: Any) -> Lesson:
         """The lesson that this site draws from these rows; a loop over columns draws one."""
-        key = (site, tables.digest(rows))
+        key = (site, kind, tables.digest(rows))
         lesson = None if kind in ("model", "search", "score") else self._lessons.get(key)
         if lesson is None:
             lesson = Lesson(0, site, kind, name, rows, **facts)
@@ -201,6 +204,7 @@ class Tracer:
                 self._lessons[key] = lesson
                 self.trace.lessons.append(lesson)
         lesson.operands.update(marks & self.origin_bits for marks in operands)
+        lesson.generation += not any(marks & lesson.bit for marks in operands)
         if not self.lesson_log or self.lesson_log[-1] != lesson.bit or len(self.lesson_log) < EVENTS_PER_SITE:
             self.lesson_log.append(lesson.bit)
         return lesson

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import copy
+import importlib
 from dataclasses import replace
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
-from . import estimators, features, flow, lessons, moves, tables
+from . import estimators, features, flow, moves, relearning, tables
 from .estimators import Fitted
 from .ids import rows_at, unique
 from .records import COPY, Array, Marks, Move
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
+from .used_columns import used_by
+
+_MULTIVARIATE = ("KNNImputer", "IterativeImputer", "MissForest")
 
 
 def _twin_key(call: Call, table: Any) -> Any:
@@ -23,13 +27,14 @@ def _twin_key(call: Call, table: Any) -> Any:
 def _fit_hidden(tracer: Tracer, call: Call, table: Any, rows: Array) -> Any:
     """Fit on the visible rows; where there are none, become the twin that was fitted on the training rows."""
     step, hidden = call.receiver, tracer.hidden(rows)
-    if call.site in tracer.plan.pool:
-        fitting = lessons.without(tracer, lessons.pooled(tracer, replace(call, name="fit", function=step.fit)))
+    if call.site in tracer.plan.pool and not _fills_from_row(step):
+        fitting = relearning.without(tracer, relearning.pooled(tracer, replace(call, name="fit", function=step.fit)))
         if fitting is not None:
             fitting.run()
             return step if call.name == "fit" else step.transform(table)
     twin = tracer.learned.get((id(step), *_twin_key(call, table))) or tracer.learned.get(_twin_key(call, table))
-    if (hidden.all() and twin is None) or (call.name != "fit" and not hasattr(step, _applier(call))):
+    applies = call.name == "fit" or hasattr(step, _applier(call))
+    if hidden.all() and (twin is None or not applies):
         tracer.trace.unrepaired.append(call.site)
         return call.run()
     if hidden.all():
@@ -39,6 +44,9 @@ def _fit_hidden(tracer: Tracer, call: Call, table: Any, rows: Array) -> Any:
     trained = features.take_rows(tracer, call, len(rows), visible).run()
     if call.name == "fit":
         return trained
+    if not applies:  # as t-SNE and DBSCAN cannot: a hidden row gets what its nearest visible row got
+        metrics = importlib.import_module("sklearn.metrics")
+        return trained[metrics.pairwise_distances_argmin(table, tables.take(table, visible))]
     whole = getattr(step, _applier(call))(table)
     # A target encoder cross-fits the rows that it learns from.
     if tables.kind(whole) == "array" and tables.kind(trained) == "array":
@@ -53,6 +61,26 @@ def _applier(call: Call) -> str:
 def _learns(step: Any) -> bool:
     constant = "Imputer" in type(step).__name__ and getattr(step, "strategy", None) == "constant"
     return not constant and not estimators.is_harmless(step)
+
+
+def _fills_from_row(step: Any) -> bool:
+    return any(type(each).__name__.startswith(_MULTIVARIATE) for each in estimators.steps(step))
+
+
+def _blind_to_outcome(tracer: Tracer, call: Call, table: Any, run: Callable[[Call, Any], Any]) -> Any:
+    """Run an imputer with the outcome's column made constant, and put that column back into its output."""
+    outcome, shadow = tracer.learned.get(("blind", id(call.receiver))), tracer.shadows.get(table)
+    if not outcome or shadow is None:
+        return run(call, table)
+    own = [marks & tracer.origin_bits for marks in shadow.by_position(table)]
+    positions, blind = [n for n, marks in enumerate(own) if marks and not marks & ~outcome], table.copy()
+    for position in positions:
+        tables.set_column(blind, position, np.zeros(len(table)))
+    tracer.shadows.put(blind, shadow.but())
+    result = run(features.swap(call, table, blind), blind)
+    for position in positions if tables.width(result) >= len(own) else ():
+        tables.set_column(result, position, tables.as_column(tables.column_at(table, position)))
+    return result
 
 
 def _has_gaps(step: Any, table: Any) -> bool:
@@ -72,16 +100,21 @@ def fit(tracer: Tracer, call: Call) -> Any:
     main, _ = features.rows_of(tracer, table, labels)
     rows = main.rows if main is not None else None
     settings = estimators.settings_of(tracer, step)
+    if _fills_from_row(step):
+        tracer.learned["blind", id(step)] = tracer.plan.pool.get(call.site)
     with tracer.muted():
-        result = (
-            _fit_hidden(tracer, call, table, rows) if rows is not None and call.site in tracer.plan.hide else call.run()
-        )
+        if rows is None or call.site not in tracer.plan.hide:
+            result = call.run()
+        else:
+            result = _blind_to_outcome(
+                tracer, call, table, lambda inner, given: _fit_hidden(tracer, inner, given, rows)
+            )
     with tracer.watching(call.site):
         marks = tracer.as_choice(settings)
         if rows is None and _learns(step) and tables.length(table) >= 20 and not tracer.shadows.marks(table):
             tracer.note_unseen(call.site, f"{type(step).__name__} was fitted on rows that could not be followed")
         if rows is not None and main is not None and _learns(step):
-            marks |= _learn(tracer, call, main, labels)
+            marks |= _learn(tracer, call, table, main, labels)
             if tracer.plan.hide and not tracer.hidden(rows).all():
                 twin = copy.deepcopy(step)
                 tracer.learned[_twin_key(call, table)] = tracer.learned[(id(step), *_twin_key(call, table))] = twin
@@ -92,13 +125,15 @@ def fit(tracer: Tracer, call: Call) -> Any:
     return result
 
 
-def _learn(tracer: Tracer, call: Call, main: Shadow, labels: Any) -> Marks:
+def _learn(tracer: Tracer, call: Call, table: Any, main: Shadow, labels: Any) -> Marks:
     assert main.rows is not None
     step = call.receiver
     supervised = labels is not None and estimators.uses_labels(step)
     kind = "selector" if supervised and estimators.selects(step) else "transformer"
     facts = {"supervised": supervised, "picked_by": main.picked_by & tracer.origin_bits}
-    bit = tracer.learn(call.site, kind, type(step).__name__, main.rows, **facts).bit
+    mixes = _fills_from_row(step) and not hasattr(step, "transformers")
+    operands = main.by_position(table) if mixes else ()
+    bit = tracer.learn(call.site, kind, type(step).__name__, main.rows, operands, mixes=mixes, **facts).bit
     return bit << 1 if kind == "selector" else bit
 
 
@@ -116,7 +151,7 @@ def shadow_output(tracer: Tracer, call: Call, table: Any, result: Any) -> None:
     marks, keys = shadow.by_position(table), tables.column_keys(result)
     if hasattr(step, "get_support") and len(step.get_support()) == len(marks):
         marks = [mark for mark, kept in zip(marks, step.get_support()) if kept]
-    used = estimators.columns_used(step)
+    used = used_by(tracer, step, table)
     mixes = hasattr(step, "components_") or hasattr(step, "predict") or len(estimators.steps(step)) > 1
     if len(marks) == len(keys) and not mixes and used is None:
         new = shadow.but(marks=learned | tracer.choices(shadow.marks), columns=dict(zip(keys, marks)), flipped=False)
@@ -127,10 +162,11 @@ def shadow_output(tracer: Tracer, call: Call, table: Any, result: Any) -> None:
 
 
 def transform(tracer: Tracer, call: Call) -> Any:
+    table = call.argument(0, "X", "raw_documents", "y", "Xt")
     with tracer.muted():
-        result = call.run()
+        result = _blind_to_outcome(tracer, call, table, lambda inner, _: inner.run())
     with tracer.watching(call.site):
-        shadow_output(tracer, call, call.argument(0, "X", "raw_documents", "y", "Xt"), result)
+        shadow_output(tracer, call, table, result)
     return result
 
 

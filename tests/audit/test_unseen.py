@@ -11,12 +11,26 @@ show(LR().fit(train[F], train.y), test[F], test.y)
 """
 
 
-def test_a_model_without_fit_beside_a_sound_one_is_no_pass(study):
-    result = study.audit(
-        SOUND + "w = np.linalg.lstsq(df[F], df.y)[0]\nprint(roc_auc_score(test.y, test[F].values @ w))"
-    )
+def test_a_model_that_cannot_be_followed_beside_a_sound_one_is_no_pass(study):
+    result = study.audit(SOUND + "print(roc_auc_score(test.y, eval('[row.y + row.a for row in test.itertuples()]')))")
     assert result.verdict == "incomplete"
-    assert "no `fit`" in result.incomplete[0]
+    assert "could not be traced" in result.incomplete[0]
+
+
+def test_every_model_of_a_loop_is_repaired(study):
+    result = study.audit("""
+        Xa, Xb, ya, yb = train_test_split(StandardScaler().fit_transform(df[F]), df.y, random_state=0)
+        for model in (LR(), DecisionTreeClassifier(random_state=0), KNeighborsClassifier()):
+            print(model.fit(Xa, ya).score(Xb, yb))
+    """)
+    assert [evaluation.corrected is not None for evaluation in result.evaluations] == [True] * 3
+
+
+def test_a_leak_that_cannot_be_redone_is_denied_the_test_outcomes(study):
+    result = study.audit("df['a'] = eval('df.a + 9 * df.y')" + SOUND.replace("[F]", "[['a', 'c']]"))
+    headline = result.evaluations[0]
+    assert headline.reported["auroc"].value > 0.99
+    assert headline.corrected["auroc"].value < 0.7
 
 
 def test_a_clinical_score_and_a_learning_curve_are_named_as_not_audited(study):
@@ -46,7 +60,7 @@ def test_id_sets_agree_with_numpy(seed, count, spaces, copies):
 
 
 def test_a_fault_of_our_own_keeps_the_findings_and_is_no_pass(study, monkeypatch):
-    monkeypatch.setattr("leakcheck.harness.repair.Repairer.repair", lambda *_: 1 / 0)
+    monkeypatch.setattr("leakcheck.harness.audit.repair", lambda *_: 1 / 0)
     result = study.audit("df[F] = StandardScaler().fit_transform(df[F])" + SOUND)
     assert result.verdict == "incomplete"
     assert "ZeroDivisionError" in result.incomplete[0]

@@ -1,0 +1,121 @@
+"""Turn a difference that a proof met into a finding, by naming the line at which it began."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from leakcheck.harness.differences import OWN, SETTINGS, TRAINING, UNCHANGED, changed_settings, counterpart, difference
+from leakcheck.harness.leaks import Leak, Remedy
+from leakcheck.harness.learned import is_recipe
+from leakcheck.harness.lineage import Lineage
+from leakcheck.harness.modelled_rows import Cohort
+from leakcheck.harness.processes import Run, Runs
+from leakcheck.harness.trials import Fold
+from leakcheck.probe.ids import isin
+from leakcheck.probe.records import Array, Lesson, Marks, Plan, Trace, no_rows, roots
+from leakcheck.probe.shadows import union
+from leakcheck.probe.vocabulary import HARMLESS_TRANSFORMERS
+
+_CATEGORY_LISTS = HARMLESS_TRANSFORMERS | {"get_dummies", "factorize", "codes", "Categorical"}
+_LABEL = "locating a difference"
+
+
+def _changed_rows(fold: Fold, run: Run) -> Array:
+    """The held-out rows whose features differ, where nothing else does."""
+    found = None if run.trace is None else counterpart(run.trace, fold)
+    before = fold.predictions[0].features
+    if found is None or before.rows is None or difference(fold, run) != OWN:
+        return no_rows()
+    return roots(before.rows[before.hashes != found[1].features.hashes])
+
+
+def _own_outcome_is_a_feature(runs: Runs, cohort: Cohort, fold: Fold, run: Run, timeout: float) -> bool:
+    """Where the outcome's column also feeds the features: a row's own outcome, as against an earlier row's."""
+    changed = _changed_rows(fold, run)
+    relabelled = changed[isin(changed, run.plan.withheld)]
+    if not len(relabelled) or not cohort.outcome.is_recoded_column:
+        return False
+    if len(relabelled) == len(changed):
+        return True
+    one = relabelled[[len(relabelled) // 2]]
+    plan = replace(run.plan, digests=None, withheld=np.concatenate([one, cohort.lineage.relatives(one)]))
+    return bool(isin(one, _changed_rows(fold, runs.run([plan], timeout, _LABEL)[0])).all())
+
+
+def _culprit(trace: Trace, marks: Marks) -> Lesson | None:
+    return next((lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind == "unexplained"), None)
+
+
+def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | None:
+    """What a run shows in which only the held-out outcomes (`labelled`), or only their features, were changed."""
+    trace, differs, count = run.trace, difference(fold, run), len(fold.rows)
+    if trace is None or differs not in (TRAINING, OWN, SETTINGS):
+        return None
+    cause = f"Changing the {'outcomes' if labelled else 'values'} of the {count:,} test rows changed"
+    remedy = Remedy(mask=True) if labelled else Remedy(impossible="leakcheck cannot redo a step found by perturbation")
+
+    def leak(rule: str, site: int, effect: str) -> Leak:
+        return Leak(
+            rule if labelled else "fit-before-split", site, f"{cause} {effect}.", {"held_out_rows": count}, remedy
+        )
+
+    if differs == SETTINGS:
+        return leak("tuned-on-test", fold.fit.key[0], f"this model's `{changed_settings(fold, trace)[0]}`")
+    if differs == OWN:
+        found = counterpart(trace, fold)
+        # In a simulation, features that follow from the outcome are the recipe, and no leak.
+        recorded = all(space.kind == "file" for space in cohort.lineage.spaces(cohort.ids))
+        if found is None or not labelled or not recorded:
+            return None
+        culprit = _culprit(trace, union(found[1].features.columns))
+        if culprit is None:
+            return leak(
+                "labels-in-features", fold.predictions[0].key[0], "the features that this line hands to the model"
+            )
+        return leak("labels-in-features", culprit.site, "the features that this line makes for them")
+    marks = union(mark for fit in trace.fits if fit.key == fold.fit.key for mark in fit.features.columns)
+    culprit = _culprit(trace, marks)
+    if culprit is None or culprit.name in _CATEGORY_LISTS:
+        return None
+    if marks & culprit.bit:
+        return leak("labels-in-features", culprit.site, "the training rows that this line makes")
+    return leak("selection-before-split", culprit.site, "which columns this line keeps")
+
+
+def _excuse(lineage: Lineage, fold: Fold, known: list[Leak]) -> str | None:
+    """A reason to expect a difference that is no leak."""
+    if any("resample" in leak.rule and not leak.remedy.hide for leak in known):
+        return "The hand-made resampling still depends a little on which rows are held out."
+    if any(is_recipe(lineage, fold, lesson) for lesson in lineage.lessons(union(fold.train_columns))):
+        return "The simulation makes each row with the help of statistics of all rows."
+    if any(space.members is not None and space.kind != "aggregate" for space in lineage.spaces(fold.rows)):
+        return "A loop made the rows from stretches of a table, and held-out ones may share some with training ones."
+    return None
+
+
+def locate(
+    runs: Runs, plan: Plan, lineage: Lineage, cohort: Cohort, fold: Fold, known: list[Leak], timeout: float
+) -> Leak | str:
+    """Rerun with a digest of every table. A text says why the difference is no finding."""
+    if (excuse := _excuse(lineage, fold, known)) is not None:
+        return excuse
+    control = runs.run([replace(plan, distort=[], relabel=[], digests={})], timeout, _LABEL)[0]
+    if control.trace is None or difference(fold, control) != UNCHANGED:
+        return "The script does not repeat itself from run to run, so a difference shows nothing."
+    compared, apart = replace(plan, digests=control.trace.digests), bool(cohort.outcome.exclusive)
+    relabelled = replace(
+        compared, distort=[], distorted_rows=no_rows(), withheld=plan.withheld if apart else plan.distorted_rows
+    )
+    distorted = replace(compared, relabel=[], distorted_rows=plan.withheld)
+    by_labels, by_features = runs.run([relabelled, distorted], timeout, _LABEL)
+    separable = apart or _own_outcome_is_a_feature(runs, cohort, fold, by_labels, timeout)
+    leak = (_leak_in(by_labels, cohort, fold, True) if separable else None) or _leak_in(
+        by_features, cohort, fold, False
+    )
+    if leak is not None:
+        return leak
+    if not apart:
+        return "The outcome's source column also feeds the features, so it cannot be changed alone."
+    return "Changing the held-out rows changed what the model was given, at no line that could be named."
