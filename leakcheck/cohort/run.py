@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from leakcheck.cohort.checks import Engine
 from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.joins import Scans, check_relations, relations
 from leakcheck.cohort.model import Pack
-from leakcheck.cohort.output import presentable
+from leakcheck.cohort.output import cohort_file, presentable
 from leakcheck.cohort.scan import Progress, TableScan
 from leakcheck.cohort.summary import Summary
 from leakcheck.cohort.tables import Source
@@ -68,6 +69,21 @@ def run_pack(pack: Pack, scans: Scans, result: Result, sink: Sink | None = None)
             fate = "kept" if stage.keeps_undecided else "removed"
             count = findings.rows_in_words(stage.undecided)
             result.notes.append(f"At {stage.step!r}, a missing value left {count} undecided: {fate}.")
+
+
+def write_cohort(pack: Pack, scans: Scans, result: Result, out: Path) -> None:
+    with cohort_file(out) as file:
+        run_pack(pack, scans, result, file.add)
+        if result.verdict != "pass":
+            result.notes.append(f"{out} was not written, since the result is not a pass.")
+            return
+        file.keep()
+    result.notes.append(f"The cohort is in {out}.")
+    if file.escaped:
+        result.notes.append(
+            f"{file.escaped:,} text cell(s) in it now begin with an apostrophe, so that no spreadsheet runs them as "
+            "formulas. A .parquet file keeps them as they were."
+        )
 
 
 def report_checks(scans: Scans, result: Result, flow: Flow | None) -> None:

@@ -115,7 +115,7 @@ class TableScan:
             for check, rows in failing.items()
             if check.action == "exclude"
         ]
-        batch = batch.hstack([pl.Series(ROW, np.arange(start, start + batch.height)), *flags])
+        batch = batch.hstack([pl.int_range(start, start + batch.height, eager=True).alias(ROW), *flags])
         if tally:
             for check, rows in failing.items():
                 if len(rows):

@@ -1,31 +1,24 @@
-"""Check a cohort against declared rules, and extract it."""
+"""Check a cohort against declared rules, and extract it.
+
+polars and numpy are imported late, so that a large file is fingerprinted on another core while they load.
+"""
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-import polars as pl
-
-from leakcheck.cohort.checks import Engine, run_with_pandera
-from leakcheck.cohort.foreign import check_with_schema
-from leakcheck.cohort.foreign_rules import find_schema
-from leakcheck.cohort.gx import gx_engine
-from leakcheck.cohort.locate import Data, locate
-from leakcheck.cohort.output import cohort_file
-from leakcheck.cohort.packs import PACKS_DIR, Pack, load_pack
-from leakcheck.cohort.run import offending_rows, run_pack, start_scans
-from leakcheck.cohort.scan import Progress
+from leakcheck.cohort.fingerprints import Fingerprints
 from leakcheck.errors import InputError
-from leakcheck.files import check_output, sha256
-from leakcheck.result import Result
 from leakcheck.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from leakcheck.cohort.locate import Data
+    from leakcheck.cohort.model import Pack
+    from leakcheck.cohort.scan import Progress
+    from leakcheck.result import Result
 
 
 def validate(
@@ -45,42 +38,61 @@ def validate(
     `out` only if the result is a pass. `show_rows` puts that many offending rows for each check in
     `Result.private`, which no report holds.
     """
+    fingerprints = Fingerprints()
+    if isinstance(data, str | Path) and Path(data).is_file():
+        fingerprints.start(Path(data))
+
+    from importlib.metadata import version
+
+    import polars as pl
+
+    from leakcheck.cohort import foreign, packs, run
+    from leakcheck.cohort.checks import run_with_pandera
+    from leakcheck.cohort.foreign_rules import find_schema
+    from leakcheck.cohort.gx import gx_engine
+    from leakcheck.cohort.locate import locate
+    from leakcheck.files import check_output
+    from leakcheck.result import Result
+
+    if engine not in ("pandera", "gx"):
+        raise InputError(f"Unknown engine {engine!r}. Choose pandera or gx.")
     result = Result("validate", str(data) if isinstance(data, str | Path) else "data frame", fail_on=fail_on)
     if schema := find_schema(rules):
         if out is not None:
             raise InputError("Only a rule pack extracts a cohort; a pandera schema or GX suite just checks a table.")
-        paths = check_with_schema(schema, data, result, show_rows)
-        _record(result, {path: sha256(path) for path in paths}, schema.library)
-        return result
-    if not isinstance(rules, str | Path | Pack):
+        paths, library = foreign.check_with_schema(schema, data, result, show_rows), schema.library
+    elif isinstance(rules, str | Path | packs.Pack):
+        pack, library = packs.load_pack(rules), "great-expectations" if engine == "gx" else "pandera"
+        sources = locate(data, pack)
+        paths = [*(source.path for source in sources.values() if source.path), *pack.sources]
+        for path in paths:
+            fingerprints.start(path)
+        scans = run.start_scans(pack, sources, gx_engine() if engine == "gx" else run_with_pandera, progress)
+        if out is None:
+            run.run_pack(pack, scans, result)
+        else:
+            check_output(out, paths)
+            run.write_cohort(pack, scans, result, Path(out))
+        result.private += run.offending_rows(scans, show_rows) if show_rows else ()
+    else:
         raise InputError(f"Rules must be a pack, a pandera schema or a GX suite, not {type(rules).__name__}.")
-    pack = load_pack(rules)
-    sources = locate(data, pack)
-    paths = [*(source.path for source in sources.values() if source.path), *pack.sources]
-    if out is not None:
-        check_output(out, paths)
-    scans = start_scans(pack, sources, _engine(engine), progress)
-    with ThreadPoolExecutor(1) as pool, nullcontext() if out is None else cohort_file(Path(out)) as file:
-        digests = pool.map(sha256, paths)
-        run_pack(pack, scans, result, file.add if file else None)
-        if file and result.verdict == "pass":
-            file.keep()
-            result.notes.append(f"The cohort is in {out}.")
-            if file.escaped:
-                result.notes.append(
-                    f"{file.escaped:,} text cell(s) in it now begin with an apostrophe, so that no spreadsheet runs "
-                    "them as formulas. A .parquet file keeps them as they were."
-                )
-        elif file:
-            result.notes.append(f"{out} was not written, since the result is not a pass.")
-        _record(result, dict(zip(paths, digests, strict=True)), "great-expectations" if engine == "gx" else "pandera")
-    if show_rows:
-        result.private += offending_rows(scans, show_rows)
+    for path in paths:
+        name = f"pack {path.stem}" if path.parent == packs.PACKS_DIR else str(path)
+        result.provenance.sha256[name] = fingerprints.of(path)
+    result.provenance.versions |= {"leakcheck": __version__, "polars": pl.__version__, library: version(library)}
     return result
 
 
 def extract_cohort(data: Data, rules: str | Path | Pack) -> pd.DataFrame:
     """The cohort as a frame, as `validate(..., out=)` would write it. Raises InputError if a rule fails."""
+    import polars as pl
+
+    from leakcheck.cohort.checks import run_with_pandera
+    from leakcheck.cohort.locate import locate
+    from leakcheck.cohort.packs import load_pack
+    from leakcheck.cohort.run import run_pack, start_scans
+    from leakcheck.result import Result
+
     pack, result = load_pack(rules), Result("validate", "")
     batches: list[pl.DataFrame] = []
     run_pack(pack, start_scans(pack, locate(data, pack), run_with_pandera), result, batches.append)
@@ -88,17 +100,3 @@ def extract_cohort(data: Data, rules: str | Path | Pack) -> pd.DataFrame:
         errors = [finding.message for finding in result.findings if finding.severity == "error"]
         raise InputError("\n".join([f"The data does not pass {pack.name}:", *result.incomplete, *errors]))
     return pl.concat(batches).to_pandas()
-
-
-def _engine(name: str) -> Engine:
-    if name == "gx":
-        return gx_engine()
-    if name != "pandera":
-        raise InputError(f"Unknown engine {name!r}. Choose pandera or gx.")
-    return run_with_pandera
-
-
-def _record(result: Result, digests: dict[Path, str], library: str) -> None:
-    for path, digest in digests.items():
-        result.provenance.sha256[f"pack {path.stem}" if path.parent == PACKS_DIR else str(path)] = digest
-    result.provenance.versions |= {"leakcheck": __version__, "polars": pl.__version__, library: version(library)}
