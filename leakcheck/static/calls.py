@@ -115,7 +115,7 @@ class Calls(ABC):
             return models.method(call, receiver, ref)
         if receiver.items is not None:
             return containers.method(call, receiver)
-        if name in names.SHOWS:
+        if name in names.SHOWS or names.DRAWS.search(name):
             return library.call_function(call)
         if isinstance(receiver.const, str) and not receiver.rows:
             return blend([flat(value).but(rows=()) for value in call.values]).but(kind="unknown")

@@ -25,6 +25,7 @@ from leakcheck.static.values import (
 )
 
 MATRIX = "corr()"
+BLANKED = object()  # among the origins of values that only some rows have
 _NEGATIONS = {"NotEq": "Eq", "GtE": "Lt", "Gt": "LtE"}
 
 
@@ -55,6 +56,10 @@ def compare(trace: Trace, operator: str, left: Value, right: Value) -> Value:
     if base == "Eq" and scores.holds_truth(result) and not result.columns:
         truth = right if left.predictions else left
         return scores.score(trace, truth, result, "a comparison with the labels")
+    if base == "Eq" and scores.is_hand_made(left, right):
+        return scores.of_hand_made(trace, right, left, "a comparison with the labels")
+    if base == "Eq" and scores.is_hand_made(right, left):
+        return scores.of_hand_made(trace, left, right, "a comparison with the labels")
     if result.rows:
         data, bound = (left, right) if left.rows == result.rows else (right, left)
         classes = data.origins if base == "Eq" else NOTHING
@@ -140,6 +145,7 @@ def column(table: Value, name: Hashable) -> Value:
     if written is None:
         return table.but(columns={}, reads=reads, origins=reads, is_frame=False)
     return table.but(
+        rows=cut(table.rows, [opaque(written)] if BLANKED in written.origins else []),
         columns={},
         facts=table.facts | written.facts,
         choices=table.choices | written.choices,

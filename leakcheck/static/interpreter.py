@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from leakcheck.static import containers, indexing, modules, scores
 from leakcheck.static.expressions import Expressions
@@ -111,12 +112,12 @@ class Interpreter(Expressions):
         self.at(node.lineno)
         control = self.trace.control
         self.trace.control = control | learned(test)
-        before = dict(self.scope.names)
         picks = self._running_best(node, test)
+        before = (dict(self.scope.names), dict(self.trace.files)) if picks else None
         ended = self._branches([node.body, node.orelse])
-        for name, value in self.scope.names.items() if picks else ():
-            if before.get(name) is not value:
-                self.scope.names[name] = containers.tagged(value, picks)
+        if before:
+            _tag_changes(before[0], self.scope.names, picks)
+            _tag_changes(before[1], self.trace.files, picks)
         if not any(ended):  # after `if weak: continue`, the rest of the loop still depends on the test
             self.trace.control = control
         return all(ended)
@@ -257,6 +258,12 @@ class Interpreter(Expressions):
     def submodule(self, package: Scope, name: str) -> Value | None:
         file = modules.locate(name, package.file, 1, []) if package.file.endswith("__init__.py") else None
         return self._load(file, name) if file else None
+
+
+def _tag_changes(before: dict[Any, Value], after: dict[Any, Value], picks: frozenset[Fact]) -> None:
+    for key, value in after.items():
+        if before.get(key) is not value:
+            after[key] = containers.tagged(value, picks)
 
 
 def _keeps_extreme(node: ast.Assign) -> bool:

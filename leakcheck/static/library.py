@@ -26,6 +26,8 @@ def call_function(call: Call) -> Value:
     if name in names.SHOWS:
         scores.show(trace, call.values)
         return Value()
+    if names.DRAWS.search(name):
+        return Value()
     if name in vocabulary.SPLIT_FUNCTIONS:
         return sampling.train_test_split(call)
     if name in vocabulary.CROSS_VALIDATORS or call.path in ("xgboost.cv", "lightgbm.cv"):
@@ -60,14 +62,15 @@ def call_function(call: Call) -> Value:
 def _stored(call: Call) -> Value | None:
     """Note what is written to a file, and give it back when that file is loaded."""
     files = call.trace.files
-    if call.name in ("dump", "safe_dump") and call.arg(1).text:
-        files[call.arg(1).text] = call.arg(0).same()
-    elif call.name == "save" and call.arg(0).text:
-        files[call.arg(0).text] = call.arg(1).same()
-    elif call.name.startswith("savez") and call.arg(0).text:
-        files[call.arg(0).text] = Value(items=list(call.kwargs.values()), keys=list(map(constant, call.kwargs)))
-    elif call.name in ("load", "safe_load") and call.arg(0).text in files:
-        return files[call.arg(0).text].same()
+    first = call.arg(0).token
+    if call.name in ("dump", "safe_dump") or call.path == "torch.save":
+        files[call.arg(1).token] = call.arg(0).same()
+    elif call.name == "save":
+        files[first] = call.arg(1).same()
+    elif call.name.startswith("savez"):
+        files[first] = Value(items=list(call.kwargs.values()), keys=list(map(constant, call.kwargs)))
+    elif call.name in ("load", "safe_load") and first in files:
+        return files[first].same()
     return None
 
 
@@ -89,6 +92,10 @@ def _array_function(call: Call, library: str) -> Value:
         if name in ("boxcox", "yeojohnson") and not has_parameter:
             return blend(call.values)
         return sequence([rewritten, Value(facts=learned(rewritten))]) if has_parameter else rewritten
+    if name in names.SOLVERS and scores.holds_truth(both := blend(call.args)):  # the weights of an ensemble
+        return Value(
+            facts=scores.pick(call.trace, scores.score(call.trace, both, both, name, claimed=False).facts, f"{name}()")
+        )
     if name in names.SORTERS:
         return reductions.ranked(call, unboxed(first))
     if name in names.BLANKS:
@@ -132,9 +139,9 @@ def _read(call: Call) -> Value:
     """Reading one file twice gives the same rows, unless an option picks among them."""
     path = call.arg(0)
     picks_rows = call.kwargs.keys() & {"skiprows", "nrows", "sheet_name", "key", "subset"} or len(call.args) > 1
-    if path.text and not picks_rows and call.name.startswith("read"):
+    if (path.text or path.token in call.trace.files) and not picks_rows and call.name.startswith("read"):
         return call.trace.files.setdefault(
-            path.text, call.trace.new_data("table", Source(call.trace.loops, file=path.text))
+            path.token, call.trace.new_data("table", Source(call.trace.loops, file=path.text))
         ).but(is_frame=True)
     return call.trace.new_data("unknown" if call.name == "load" else "table").but(is_frame=call.name.startswith("read"))
 
@@ -245,7 +252,7 @@ _FUNCTIONS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(names.OPTIMISERS, lambda call: Value(facts=models.optimise(call))),
     **dict.fromkeys(["delayed", "partial"], lambda call: call.arg(0) if len(call.values) == 1 else Value()),
     "Parallel": lambda call: Value(ref=External("builtins.list")),
-    "merge": lambda call: sampling.side_by_side([call.arg(0, "left"), call.arg(1, "right")]),
+    "merge": lambda call: sampling.merged(call, call.arg(0, "left"), call.arg(1, "right")),
     "resample": lambda call: sampling.resample(call) if "scipy" not in call.path else call.arg(0).but(),
     "take": lambda call: indexing.select_rows(call.trace, unboxed(call.arg(0)), call.arg(1)),
     "logical_not": lambda call: indexing.invert(call.arg(0)),

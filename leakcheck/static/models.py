@@ -159,8 +159,9 @@ def method(call: Call, receiver: Value, model: Estimator) -> Value:
         return sequence([predict(trace, receiver, model, features)], partial=True)
     if name in ("score", "evaluate"):
         return scores.score(trace, labels, predict(trace, receiver, model, features), f"{name}()")
-    if name in ("set_weights", "load_weights"):
+    if name in ("set_weights", "load_weights", "load_state_dict"):
         model.keeps_learning = False
+        receiver.facts |= only(features.facts, "tuning")  # the weights of the best epoch
     if name == "set_params":
         model.tuning |= only(blend(call.values).facts, "tuning")
     if name == "optimize":
@@ -283,8 +284,8 @@ def predict(trace: Trace, receiver: Value, model: Estimator, features: Value) ->
 def save(trace: Trace, table: Value, path: Value) -> Value:
     """The held-out side of a split, once written to a file, is scored by a program that we do not see."""
     table = unboxed(table)
-    if path.text and table.rows:
-        trace.files[path.text] = table.but()
+    if table.rows:
+        trace.files[path.token] = table.but()
     sides = [c for c in common_cuts(table.rows) if c.kind == "random" and c.side]
     is_one_column = len(table.reads) == 1 and any(isinstance(name, str) for name in table.reads)
     if len(sides) == 1 and not is_one_column and not flat(table).predictions:

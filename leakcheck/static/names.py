@@ -47,6 +47,7 @@ ASSOCIATIONS = _names(
     mutual_info_score mrmr_classif mrmr_regression iqr median_abs_deviation trim_mean svd eig eigh"""
 )
 OPTIMISERS = _names("fmin gp_minimize forest_minimize minimize minimize_scalar differential_evolution")
+SOLVERS = _names("nnls lstsq")
 CURVES = _names("roc_curve precision_recall_curve det_curve")
 EXTREMES = _names("max min amax amin nanmax nanmin")
 PICKERS = _names("argmax argmin idxmax idxmin nanargmax nanargmin")
@@ -58,8 +59,9 @@ BLANKS = _names("zeros ones empty full zeros_like ones_like empty_like full_like
 RANDOM_INTEGERS = _names("randint integers randrange choices")
 COMPLEMENTS = _names("setdiff1d difference delete")
 SHOWS = _names("print display pprint info write log_metric log_metrics dump title set_title")
+DRAWS = re.compile(r"^(set_)?[xy](lim|ticks)$|^ax[hv](line|span)$|^([hv]lines|plot|scatter|barh?|axis|fill_between)$")
 WRITERS = _names("to_csv to_parquet to_pickle to_feather to_excel write_csv write_parquet")
-STORES = _names("joblib pickle dill json yaml numpy np")
+STORES = _names("joblib pickle dill json yaml torch numpy np")
 READER = re.compile(r"^(read|scan)_|^(loadtxt|genfromtxt|fetch_\w+|make_(classification|regression|blobs|moons))$")
 
 # Libraries whose other functions give back the rows that they were given.

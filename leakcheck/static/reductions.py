@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leakcheck.static import scores
-from leakcheck.static.rows import class_cuts
+from leakcheck.static.rows import class_cuts, sources, stacked
 from leakcheck.static.trace import Call, Trace
 from leakcheck.static.values import NOTHING, Value, blend, flat, learned, only, unboxed
 
@@ -22,19 +22,23 @@ def statistic(call: Call, inputs: Sequence[Value], axis: Value | None = None) ->
         return scores.score(trace, data, data, f"{call.name}()")
     if data.predictions and (inputs[0].items is not None or (axis is not None and axis.const == 0)):
         return data.but()  # an ensemble's vote
-    facts = learned(data) | scores.summarise(trace, data, call.name)
+    facts = learned(data.but(choices=NOTHING)) | scores.summarise(trace, data, call.name)
     if data.rows and not data.predictions:
         by_class = NOTHING.union(*(class_cuts(unboxed(value).rows) for value in inputs))
         origins = data.origins if len(inputs) > 1 or len(data.reads) == 1 else NOTHING
         if call.name == "corr" and len(inputs) == 1:
             origins = NOTHING
-        fact = trace.fact("statistic", f"{call.name}()", data.rows, origins=origins, by_class=by_class)
+        # Features that we lost track of on the way still belong to the labels that they are measured against.
+        others = [rows for value in inputs if not sources(rows := unboxed(value).rows) & sources(data.rows)]
+        fact = trace.fact(
+            "statistic", f"{call.name}()", stacked([data.rows, *others]), origins=origins, by_class=by_class
+        )
         if inputs[0].mask is not None and inputs[0].mask.key == "missing":  # a share of gaps, as in the audit
             fact.origins, fact.needs_labels = NOTHING, True
         facts |= {fact}
     if whole.columns:  # what shaped one column does not reach the others through their own statistics
         facts -= NOTHING.union(*(written.facts for written in whole.columns.values())) - whole.facts
-    return Value(facts=facts)
+    return Value(facts=facts, choices=data.choices)
 
 
 def rewrite_column(call: Call, table: Value) -> Value:

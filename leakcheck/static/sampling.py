@@ -6,7 +6,19 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from leakcheck.static.rows import Cut, Rows, beside, class_cuts, common_cuts, cut, meets, opaque, random_cut, stacked
+from leakcheck.static.rows import (
+    Cut,
+    Rows,
+    beside,
+    class_cuts,
+    common_cuts,
+    cut,
+    meets,
+    opaque,
+    random_cut,
+    sources,
+    stacked,
+)
 from leakcheck.static.trace import Call, Trace
 from leakcheck.static.values import NOTHING, SHUFFLED, Value, any_of, blend, flat, leaves, only, sequence, unboxed
 
@@ -134,6 +146,14 @@ def side_by_side(pieces: Sequence[Value]) -> Value:
     result = _all_columns(tables[:1] + [piece for piece in pieces if piece is not tables[0]]) if pieces else Value()
     result.rows = reduce(beside, (piece.rows for piece in tables), ())
     result.reads = NOTHING.union(*(piece.reads for piece in tables))
+    return result
+
+
+def merged(call: Call, left: Value, right: Value) -> Value:
+    """An inner join with a part of the same table, such as one fold's patients, keeps that part."""
+    result, right = side_by_side([left, right]), unboxed(right)
+    if call.arg(None, "how").text in ("", "inner", "right") and sources(right.rows) & sources(unboxed(left).rows):
+        result.rows = cut(result.rows, (c for c in common_cuts(right.rows) if c.kind in ("random", "position")))
     return result
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from leakcheck.static import names
-from leakcheck.static.rows import class_cuts, common_cuts, cut, has_held_out_side, is_possible, stacked
+from leakcheck.static.rows import class_cuts, common_cuts, cut, has_held_out_side, is_possible, meets, stacked
 from leakcheck.static.trace import Call, Scoring, Trace
 from leakcheck.static.values import (
     NOTHING,
@@ -59,13 +59,24 @@ def metric(call: Call) -> Value:
     if predicted.predictions:
         result = score(call.trace, truth, predicted, call.name)
     elif has_held_out_side(truth.rows) and predicted.rows:
-        # A hand-written model: we did not see it fitted, but we know what went into its output.
-        made = Prediction(None, predicted, call.trace.loops)
-        result = score(call.trace, truth, Value(predictions=frozenset([made])), call.name)
+        result = of_hand_made(call.trace, truth, predicted, call.name)
     else:  # one column's association with the labels
         both = blend([predicted, truth])
         result = Value(facts=frozenset([call.trace.fact("statistic", call.name, both.rows, origins=both.origins)]))
     return sequence([result, result.but(), Value()]) if call.name in names.CURVES else result
+
+
+def of_hand_made(trace: Trace, truth: Value, predicted: Value, what: str) -> Value:
+    """The score of a hand-written model: we did not see it fitted, but we know what went into its output."""
+    made = Prediction(None, predicted, trace.loops)
+    return score(trace, truth, Value(predictions=frozenset([made])), what)
+
+
+def is_hand_made(output: Value, truth: Value) -> bool:
+    """Whether a value for the held-out rows was learned from the same column of other rows."""
+    if output.predictions or not (has_held_out_side(truth.rows) and output.rows):
+        return False
+    return any(fact.origins & truth.reads and not meets(fact.rows, truth.rows) for fact in output.facts)
 
 
 def holds_truth(value: Value) -> bool:

@@ -52,6 +52,8 @@ def method(call: Call, table: Value) -> Value:
         return table
     if name == "reset_index" and call.flag("drop"):
         return table.same(renumbered=True)
+    if name == "shift" and table.kind == "summary":  # each period gets the figures of another
+        return table.but(facts=NOTHING, columns={})
     if name == "to_dict" and call.arg(0, "orient").text == "records":
         return table.but(is_frame=False)
     if name in names.CONVERSIONS:
@@ -107,7 +109,8 @@ def _drop(call: Call, table: Value) -> Value:
 
 def _where(call: Call, table: Value) -> Value:
     if call.get(1, "other") is None:  # the other rows are blanked, so that no statistic sees them
-        return indexing.select_rows(call.trace, table, call.arg(0))
+        kept = indexing.select_rows(call.trace, table, call.arg(0))
+        return kept.but(origins=kept.origins | {indexing.BLANKED})
     return blend([table, *call.values]).but(reads=table.reads)
 
 
@@ -178,6 +181,7 @@ def _filter(call: Call, table: Value) -> Value:
 
 def _query(call: Call, table: Value) -> Value:
     column, equals, value = (word.strip() for word in call.arg(0).text.partition("=="))
+    value = value.strip("'\"")
     if equals and column.isidentifier() and value.isalnum():
         mask = indexing.compare(call.trace, "Eq", indexing.column(table, column), constant(value))
         return indexing.select_rows(call.trace, table, mask)
@@ -222,15 +226,14 @@ _METHODS: dict[str, Callable[[Call, Value], Value]] = {
     **dict.fromkeys(["reindex", "take"], _reindex),
     **dict.fromkeys(["filter", "select"], _filter),
     **dict.fromkeys(
-        ["merge", "join"], lambda call, table: sampling.side_by_side([table, call.arg(0, "right", "other")])
-    ),
-    **dict.fromkeys(
         ["append", "_append", "union"], lambda call, table: sampling.stack(call.trace, [table, call.arg(0)])
     ),
     **dict.fromkeys(["isin", "is_in"], lambda call, table: indexing.membership(table, call.arg(0))),
     **dict.fromkeys(["with_columns", "fill_null"], _with_columns),
     **dict.fromkeys(names.WRITERS, lambda call, table: models.save(call.trace, table, call.arg(0))),
     **dict.fromkeys(["isna", "isnull", "notna", "notnull"], lambda call, t: indexing.missing(t, call.name[0] == "i")),
+    "merge": lambda call, table: sampling.merged(call, table, call.arg(0, "right")),
+    "join": lambda call, table: sampling.side_by_side([table, call.arg(0, "other")]),
     "where": _where,
     "drop": _drop,
     "pop": _pop,

@@ -53,7 +53,9 @@ class Trace:
     shown: set[Fact] = field(default_factory=set)  # picks whose winning score is printed
     extremes: dict[Fact, frozenset[Fact]] = field(default_factory=dict)  # a bare max or min, and its scores
     summaries: dict[Fact, set[str]] = field(default_factory=dict)  # the statistics taken over a loop's scores
-    files: dict[str, Value] = field(default_factory=dict)  # by path, what was read or written so far
+    files: dict[Hashable, Value] = field(
+        default_factory=dict
+    )  # by the token of its path, what was read or written so far
     outputs: dict[Prediction, Place] = field(default_factory=dict)  # these may be scored by another program
     set_aside: set[Cut] = field(default_factory=set)  # the training sides of train_test_split and its like
     control: frozenset[Fact] = NOTHING  # what the enclosing conditions depend on

@@ -189,3 +189,9 @@ def test_many_files_give_the_same_result_on_one_core_as_on_several(write, monkey
         monkeypatch.setattr("os.sched_getaffinity", lambda _, cores=cores: cores, raising=False)
         results.append(leakcheck.lint("."))
     assert results[0] == results[1] and (len(results[0].findings), len(results[0].incomplete)) == (2, 1)
+
+
+@pytest.mark.parametrize(("last_line", "count"), [("plt.ylim(0, max(gains))", 0), ("max(gains)", 1)])
+def test_the_greatest_score_is_reported_by_a_cell_unless_it_only_sizes_a_plot(write, last_line, count):
+    curve = "p = cross_val_predict(SVC(), X, y)\ngains = [f1_score(y, p > t) for t in np.linspace(0, 1)]\n"
+    assert len(leakcheck.lint(write("n.ipynb", LOAD, curve + last_line)).findings) == count
