@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+FOLD_REPEATS, SHUFFLES = 4, 3  # as --thorough does
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 IMPORTS = """
 import numpy as np, pandas as pd
@@ -92,17 +93,40 @@ def trace_only(script):
             sys.exit(0 if runs.run([Plan(keep_sheets=True)], 3600, "")[0].trace.scorings else 3)
 
 
-def compare(name, script, *options):
-    plain, memory = measure(sys.executable, script)
-    ways = {"command": [*AUDIT, script, *options]}
-    if name in TRACED:
-        ways = {"trace alone": [sys.executable, __file__, "--trace", script], **ways}
-    elif not name.startswith("slow"):
-        call = f"import leakcheck; leakcheck.to_html(leakcheck.audit({script!r}, thorough={bool(options)}))"
-        ways["Python"] = [sys.executable, "-c", call]
-    for way, command in ways.items():
-        seconds, peak = measure(*command)
+def audits(script, thorough=False):
+    """The same audit, with its report, through each interface."""
+    call = f"import leakcheck; open('r.html', 'w').write(leakcheck.to_html(leakcheck.audit({script!r}, {thorough=})))"
+    return {"command": [*AUDIT, script, *["--thorough"] * thorough], "Python": [sys.executable, "-c", call]}
+
+
+def best(command):
+    """Of three runs, or of one where it is long."""
+    first = measure(*command)
+    return first if first[0] > 15 else min(first, measure(*command), measure(*command))
+
+
+def compare(name, script):
+    plain, memory = best([sys.executable, script])
+    ways = {"trace alone": [sys.executable, __file__, "--trace", script]} if name in TRACED else {}
+    for way, command in (ways | audits(script)).items():
+        seconds, peak = best(command)
         print(f"{name:<14}{way:<13}{plain:6.1f} s plain {seconds / plain:6.2f}x time {peak / memory:6.2f}x memory")
+
+
+def thorough():
+    """The scores that --thorough gives for the example, each from a plain script of its own."""
+    shutil.copy(EXAMPLES / "cohort.py", ".")
+    leaky, honest = ((EXAMPLES / f"{name}_study.py").read_text() for name in ("leaky", "honest"))
+    folds, outcome = "shuffle=True, random_state=0", 'patients["long_stay"]\n'
+    scripts = [text.replace(folds, f"{folds[:-1]}{seed}") for text in (leaky, honest) for seed in range(FOLD_REPEATS)]
+    scripts += [leaky.replace(outcome, f"{outcome}y = y.sample(frac=1, random_state={n})\n") for n in range(SHUFFLES)]
+    scripts.append(honest.replace("ADASYN(random_state=0), ", ""))  # no resampling
+    scripts.append(honest.replace(outcome, f"{outcome}X = SimpleImputer().fit_transform(X)\n"))  # one leak's share
+    assert len(set(scripts)) == len(scripts), "the examples have changed, so that a replacement did nothing"
+    plain = sum(measure(sys.executable, "-c", script)[0] for script in scripts)
+    for way, command in audits(str(EXAMPLES / "leaky_study.py"), thorough=True).items():
+        gain = plain / best(command)[0]
+        print(f"{'thorough':<14}{way:<13}{plain:6.1f} s for {len(scripts)} scripts {gain:6.2f}x as fast")
 
 
 def corpus(folder):
@@ -118,24 +142,28 @@ def corpus(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "rows", nargs="*", help=f"of example, thorough, {', '.join(SCRIPTS)}; all but 10m-rows by default"
-    )
+    rows = ["example", "thorough", *SCRIPTS]
+    parser.add_argument("rows", nargs="*", help=f"of corpus, {', '.join(rows)}; by default, all")
     parser.add_argument("--cases", type=Path, help="a folder of CASE/pipeline.py, to take the median over")
     parser.add_argument("--trace", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if set(options.rows) - {*rows, "corpus"}:
+        parser.error(f"choose rows from corpus, {', '.join(rows)}")
     if options.trace:
         trace_only(options.trace)
-    if options.cases:
-        return corpus(options.cases.resolve())
+    if options.cases and (not options.rows or "corpus" in options.rows):
+        corpus(options.cases.resolve())
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for name in options.rows or ["example", "thorough", *list(SCRIPTS)[:-1]]:
-            if name in SCRIPTS:
+        for name in (name for name in options.rows or rows if name in rows):
+            if name == "thorough":
+                thorough()
+            elif name == "example":
+                compare(name, str(EXAMPLES / "leaky_study.py"))
+            elif name == "10m-rows" and psutil.virtual_memory().available < 16e9:
+                print(f"{name:<14}skipped: it needs 16 GB of memory")
+            else:
                 Path("script.py").write_text(IMPORTS + SCRIPTS[name])
                 compare(name, "script.py")
-            else:
-                compare(name, str(EXAMPLES / "leaky_study.py"), *["--thorough"] * (name == "thorough"))
-    return None
 
 
 if __name__ == "__main__":

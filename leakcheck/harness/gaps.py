@@ -12,7 +12,7 @@ from leakcheck.errors import InputError
 from leakcheck.harness.examine import Case
 from leakcheck.harness.lineage import Lineage, spaces_in
 from leakcheck.harness.processes import Run
-from leakcheck.probe.records import Failure
+from leakcheck.probe.records import LARGEST_MODULE, Failure
 from leakcheck.probe.shadows import union
 from leakcheck.result import Place, Result
 
@@ -59,6 +59,11 @@ def _map_hint(failure: Failure) -> str | None:
 
 def note_failures(result: Result, run: Run, timeout: float, skipped: list[tuple[Place, str]]) -> None:
     trace = run.trace
+    if trace is not None and trace.oversized:
+        raise InputError(
+            f"{trace.oversized} has more than {LARGEST_MODULE / 1e6:g} MB of code, which is the limit. "
+            "Move its data to a file of its own."
+        )
     if run.timed_out:
         result.incomplete.append(f"The script did not finish in {timeout:g} s. Allow more with --timeout SECONDS.")
     elif trace is None:

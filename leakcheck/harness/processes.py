@@ -20,7 +20,7 @@ from pathlib import Path
 from leakcheck import probe
 from leakcheck.errors import InputError
 from leakcheck.probe import wire
-from leakcheck.probe.records import Job, Plan, Trace
+from leakcheck.probe.records import LARGEST_MODULE, Job, Plan, Trace
 
 Progress = Callable[[str, int, int], None]
 
@@ -70,7 +70,8 @@ def _imports(source: str) -> Iterator[str]:
 def libraries_to_preload(job: Job) -> list[str]:
     sources, home = [unit.source for unit in job.units], Path(job.entry).parent
     siblings = {home / f"{name}.py" for source in sources for name in _imports(source)}
-    sources += [file.read_text("utf-8", "replace") for file in sorted(siblings) if file.is_file()]
+    readable = (file for file in sorted(siblings) if file.is_file() and file.stat().st_size <= LARGEST_MODULE)
+    sources += [file.read_text("utf-8", "replace") for file in readable]
     if any("_NUM_THREADS" in source for source in sources):
         return []
     names = dict.fromkeys(name for source in sources for name in _imports(source))

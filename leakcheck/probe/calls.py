@@ -48,6 +48,9 @@ _CALLBACK_METHODS = {"apply", "transform", "agg", "aggregate", "assign"}
 
 
 def dispatch(tracer: Tracer, call: Call) -> Any:
+    if call.name == "append" and type(call.receiver) is list:  # often hot, and its items keep their own shadows
+        tracer.tag(call.site, call.receiver, call.loose)
+        return call.run()
     if tracer.score_bits and "sort" in call.name:
         tracer.sorted_scores |= tracer.shadows.marks(call.inputs(), 3) & tracer.score_bits
     if call.package == "polars" and call.name in STATISTICS | WHOLE_COLUMN_FUNCTIONS | {"fill_null", "over"}:

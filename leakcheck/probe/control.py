@@ -74,7 +74,8 @@ def _first_rows_tagged(tracer: Tracer, values: Any, marks: Marks) -> Iterator[An
     """Tag the first few rows of a table. The rest go by plainly, as the loop's body soon does."""
     rest = iter(values)
     yield from tagged_items(tracer, (item for _, item in zip(range(3), rest)), Shadow(marks=marks))
-    yield from rest
+    for item in rest:  # noqa: UP028, as `yield from` would close the script's iterator after a `break`
+        yield item
 
 
 def iterate(tracer: Tracer, site: int, loop: Loop, values: Any) -> Any:

@@ -269,6 +269,7 @@ def _are_parallel(inputs: list[Carrier]) -> bool:
 def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
     """The shadow of a transposed table, or of vectors laid side by side as its rows."""
     marks = extra | union(shadow.total() for _, shadow in inputs)
+    parallel = _are_parallel(inputs)
     for value, shadow in inputs:
         if shadow.rows is None:
             continue
@@ -279,7 +280,7 @@ def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks)
             return shadow.but(flipped=False, marks=marks, columns=None)
         if tables.width(result) == len(shadow.rows) and (turned or shadow.flipped):
             return shadow.but(flipped=True) if turned else shadow.but(marks=marks, columns=None)
-        if tables.width(result) == len(shadow.rows) and not tables.width(value) and _are_parallel(inputs):
+        if tables.width(result) == len(shadow.rows) and not tables.width(value) and parallel:
             return shadow.but(flipped=True, marks=marks, columns=None)
     return None
 

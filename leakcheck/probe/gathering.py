@@ -30,16 +30,15 @@ def watch(tracer: Tracer, rest: Iterator[Any], lists: list[list[Any]]) -> Iterat
     sizes, picked = [0] * len(lists), len(tracer.picked)
     for item in rest:
         yield item
+        if idle > _IDLE_TURNS:
+            continue
         parts, picked = [rows for _, rows in tracer.picked[picked:]], len(tracer.picked)
         idle = 0 if parts else idle + 1
-        if idle > _IDLE_TURNS:
-            yield from rest
-            return
         for number, holder in enumerate(lists):
             if len(holder) > sizes[number]:
                 gathered[number].turns.append((parts, len(holder) - sizes[number]))
             sizes[number] = len(holder)
-    for holder, own in zip(lists, gathered):
+    for holder, own in zip(lists, gathered if idle <= _IDLE_TURNS else ()):
         _attach(tracer, holder, own, lessons)
 
 
@@ -61,15 +60,15 @@ def _attach(tracer: Tracer, holder: list[Any], gathered: Gathered, lessons: int)
         tracer.shadows.put(holder, Shadow(marks=shadow.marks, extra=gathered))
 
 
-def relate(tracer: Tracer, held: Shadow | None, shadow: Shadow) -> None:
-    """Tie the rows of a table that was made from a gathered list to the rows behind them."""
+def relate(tracer: Tracer, held: Shadow | None, shadow: Shadow) -> bool:
+    """Tie the rows of a table to the rows behind them, if it was made from a gathered list."""
     gathered = held.extra if held is not None and isinstance(held.extra, Gathered) else None
     space = tracer.space(shadow.rows)
     if gathered is None or space is None or shadow.rows is None:
-        return
+        return False
     starts = {int(parts[0][0]) for parts, _ in gathered.turns}
     if sum(count for _, count in gathered.turns) != len(shadow.rows) or len(starts) < len(gathered.turns):
-        return  # the same rows in each turn are a reference, and not what tells the items apart
+        return False  # the same rows in each turn are a reference, and not what tells the items apart
     members, items, start = [], [], 0
     for parts, count in gathered.turns:
         part = np.concatenate(parts[:3]) if count == 1 else parts[0]
@@ -80,3 +79,4 @@ def relate(tracer: Tracer, held: Shadow | None, shadow: Shadow) -> None:
         start += count
     space.members = roots(np.concatenate(members)), shadow.rows[np.concatenate(items)]
     shadow.marks &= ~gathered.summaries
+    return True

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import operator
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from . import attributes, calls, control, flow, gathering, indexing, library, perturb, results, seeding, tables
+from . import attributes, calls, control, flow, gathering, indexing, library, perturb, results, seeding, steady, tables
 from .control import Loop
 from .records import Marks
 from .shadows import UNTAGGABLE, union
@@ -95,6 +95,7 @@ class Hooks:
         self.tracer = tracer
         self.sites = tracer.trace.sites
         self.heat: defaultdict[int, int] = defaultdict(int)
+        self.visits: Counter[int] = Counter()
         self.loops: defaultdict[int, Loop] = defaultdict(Loop)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,6 +106,7 @@ class Hooks:
     def worked(self, site: int, value: Any, learned: bool = False, name: str = "") -> None:
         """Count a hook call. A statement that keeps handling single values or rows goes quiet."""
         tracer, guard = self.tracer, self.sites[site].guard
+        self.visits[guard] += 1
         if (learned or tracer.shadows.with_rows(value) is not None) and not tracer.inside_own_fit:
             self.heat[guard] = 0
             if tracer.plan.digests is not None:
@@ -247,9 +249,11 @@ class Hooks:
                 tracer.quiet[inner], self.heat[inner] = False, HOT - _REARMED
         self.worked(site, None)
 
-    def iterate(self, site: int, values: Any, targets: tuple[str, ...] = ()) -> Any:
+    def iterate(self, site: int, values: Any, targets: tuple[str, ...] = (), runs_through: bool = False) -> Any:
         for name in targets:
             self.tracer.named.pop(name, None)
+        if runs_through and type(values) is range and len(values[: steady.FEWEST_TURNS]) == steady.FEWEST_TURNS:
+            values = steady.turns(self.tracer, values, self.visits)
         values, frame = control.iterate(self.tracer, site, self.loops[site], values), sys._getframe(1)
         changed = [control.variable(frame, name) for name in self.sites[site].names if not name.startswith("=")]
         lists = [value for value in changed if type(value) is list and not value]

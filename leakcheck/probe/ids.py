@@ -52,10 +52,12 @@ def first_occurrences(values: Array) -> Array:
 def rows_at(rows: Array, positions: Array) -> Array:
     """The ids at these positions. A position taken again gives a copy."""
     taken = rows[positions]
-    seen = np.zeros(len(rows), dtype=bool)
-    seen[positions] = True
-    if np.count_nonzero(seen) < len(positions):
-        taken[~first_occurrences(positions)] |= COPY
+    if 20 * len(positions) > len(rows):
+        seen = np.zeros(len(rows), dtype=bool)
+        seen[positions] = True
+        if np.count_nonzero(seen) == len(positions):
+            return taken
+    taken[~first_occurrences(positions)] |= COPY
     return taken
 
 

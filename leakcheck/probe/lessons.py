@@ -20,6 +20,7 @@ _AXIS_FIRST_METHODS = {"mean", "median", "mode", "std", "var", "min", "max", "su
 _NUMPY_AXIS_THIRD = {"quantile", "percentile", "nanquantile", "nanpercentile"}
 _LIST_STATISTICS = STATISTICS | {"fmean", "stdev", "pstdev", "fsum"}
 _LONG_LIST = 50
+_NONE_ABSENT = np.zeros(0, dtype=bool)
 
 
 def _axis(call: Call) -> Any:
@@ -64,10 +65,10 @@ def looks_ahead(call: Call) -> bool:
 
 def note_absent(lesson: Lesson, values: Any) -> None:
     """pandas skips gaps, so a column that is blanked for the test rows teaches nothing about them."""
-    is_column = tables.kind(values) == "series" and len(values) == len(lesson.rows)
-    absent = np.asarray(values.isna()) if is_column else np.zeros(0, dtype=bool)
+    is_column = tables.kind(values) == "series" and len(values) == len(lesson.rows) >= _LONG_LIST
+    absent = np.asarray(values.isna()) if is_column else _NONE_ABSENT
     earlier = lesson.absent
-    lesson.absent = absent if earlier is None else earlier & absent if len(earlier) == len(absent) else absent[:0]
+    lesson.absent = absent if earlier is None else earlier & absent if len(earlier) == len(absent) else _NONE_ABSENT
 
 
 def note_lag(tracer: Tracer, call: Call, result: Any) -> None:

@@ -40,27 +40,30 @@ def _donors(column: Array, chosen: Array, trained: Array, is_outcome: bool) -> A
 
 def _out_of_range(column: Array, chosen: Array, position: int) -> Array | None:
     """Values beyond both ends, and lopsided: a mere permutation would leave means and medians as they were."""
-    if column.dtype.kind != "f" or len(unique(column[:5000][column[:5000] == column[:5000]])) <= _FEW_VALUES:
+    head = column[:5000]
+    if column.dtype.kind == "U" or len(unique(head[head == head])) <= _FEW_VALUES:
         return None
     finite = np.isfinite(column)
-    low, high = column[finite].min(), column[finite].max()
+    known = column if finite.all() else column[finite]
+    low, high, at = float(known.min()), float(known.max()), np.flatnonzero(chosen & finite)
     below = low / 2 if low >= 0 else 2 * low - 1  # logarithms and roots stay defined
     # Each column is pushed in its own way, so that a ranking of columns is upset too.
-    pushes = np.random.default_rng(position).integers(4, size=len(column), dtype=np.int8)
-    new = np.where(pushes == 0, below, column + (np.ceil(high - low) + 1) * pushes.astype(float) ** (1 + position % 3))
-    return np.where(chosen & finite, new, column)
+    pushes = np.random.default_rng(position).integers(4, size=len(at), dtype=np.int8)
+    steps = (np.ceil(high - low) + 1) * np.arange(4.0) ** (1 + position % 3)
+    pushed = column.copy()
+    pushed[at] = np.where(pushes == 0, below, column[at] + steps[pushes])
+    return pushed
 
 
 def _change(table: Any, position: int, chosen: Array, trained: Array, extreme: bool) -> int:
-    original = tables.column_at(table, position)
-    column = tables.as_column(original)
-    pushed = _out_of_range(column, chosen, position) if extreme and original.dtype.kind in "iuf" else None
-    if pushed is not None:
-        tables.set_column(
-            table, position, pushed.astype(original.dtype) if isinstance(original.dtype, np.dtype) else pushed
-        )
-        return int(chosen.sum())
-    return _reorder(table, position, _donors(column, chosen, trained, is_outcome=False))
+    original, pushed = tables.column_at(table, position), None
+    if extreme and original.dtype.kind in "iuf":
+        plain = isinstance(original.dtype, np.dtype)
+        pushed = _out_of_range(np.asarray(original) if plain else tables.as_column(original), chosen, position)
+    if pushed is None:
+        return _reorder(table, position, _donors(tables.as_column(original), chosen, trained, is_outcome=False))
+    tables.set_column(table, position, pushed)
+    return int(chosen.sum())
 
 
 def _reorder(table: Any, position: int, donors: Array) -> int:

@@ -26,6 +26,7 @@ MISSINGNESS: Marks = 4  # the value only says where cells are empty
 FIRST_FREE_BIT = 4
 HANDMADE = "Hand-written model"
 SQL_JOIN = "a join in SQL"  # the label of the rows that one returned
+LARGEST_MODULE = 1_000_000  # bytes
 WATCHED = "eval_set"  # the name of a score that a fit takes round by round
 
 
@@ -254,6 +255,7 @@ class Trace:
     unrepaired: list[int] = field(default_factory=list)  # sites where the plan could not be carried out
     distorted: int = 0  # cells that a proof changed
     relabelled: int = 0
+    oversized: str | None = None  # a module of the author's that was too large to trace, and ended the run
     prompts: int = 0  # calls of input()
     seeded: bool = False
     finished: bool = False

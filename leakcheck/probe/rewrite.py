@@ -180,9 +180,9 @@ class _Rewriter(ast.NodeTransformer):
         self.guard = guard = self.new_guard()
         site = self.site(node, _changed_names(node.body))
         if isinstance(node, ast.For):
-            node.iter = self.guarded(
-                node.iter, lambda hooked: self.hook("iterate", node.iter, site, hooked, _read_names(node.target))
-            )
+            inside = (inner for statement in node.body for inner in ast.walk(statement))
+            facts = _read_names(node.target), not any(isinstance(inner, (ast.Break, ast.Return)) for inner in inside)
+            node.iter = self.guarded(node.iter, lambda hooked: self.hook("iterate", node.iter, site, hooked, *facts))
         else:
             node.test = self.guarded(node.test)
         self.loops.append(site)

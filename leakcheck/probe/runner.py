@@ -21,7 +21,7 @@ import numpy as np
 
 from . import rewrite, sandbox, seeding, splitting, wire
 from .hooks import Hooks
-from .records import Array, Failure, Job, Lesson, Plan, Unit, spaces_of
+from .records import LARGEST_MODULE, Array, Failure, Job, Lesson, Plan, Unit, spaces_of
 from .tracer import Tracer
 
 _PROMPTS_ANSWERED = 20
@@ -66,8 +66,11 @@ class Run:
 
     def compile_file(self, path: str) -> Any:
         with open(path, "rb") as file:
-            source = importlib.util.decode_source(file.read())
-        return self.compile(Unit(os.path.relpath(path, self.start_folder), None, source), path)
+            source, name = file.read(LARGEST_MODULE + 1), os.path.relpath(path, self.start_folder)
+        if len(source) > LARGEST_MODULE:
+            self.tracer.trace.oversized = name
+            self.finish()
+        return self.compile(Unit(name, None, importlib.util.decode_source(source)), path)
 
     def compile_executed(self, site: int, source: Any) -> Any:
         """What the script hands to `exec`, with hooks. Its findings are placed on the line of the call."""

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+from functools import reduce
+from operator import and_, or_
 from typing import Any
 
 import numpy as np
 
 from . import gathering, perturb, tables
 from .records import RANDOM, SQL_JOIN, Array, Event, Marks, Origin, Sheet
-from .shadows import Shadow, union
+from .shadows import Shadow
 from .tracer import SOURCES_PER_SITE, Call, Tracer
 
 MIN_ROWS = 12  # anything shorter that is not a file is a grid or a list of settings
@@ -145,8 +147,10 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
             by_length[count] = rows
         shadow = give_origins(tracer, event, number, part, by_length[count], kind)
         shadow.marks |= marks
-        gathering.relate(tracer, tracer.shadows.get(call.argument(0, "data")), shadow)
-        shadow.history = union(other.history for other in inputs) if kind == "reshaped" else 0
+        histories = [other.history for other in inputs if other.rows is not None] if kind == "reshaped" else [0]
+        gathered = gathering.relate(tracer, tracer.shadows.get(call.argument(0, "data")), shadow)
+        # The cut of each window is no step in the history of the whole.
+        shadow.history = reduce(and_ if gathered else or_, histories or [0])
     return True
 
 

@@ -203,8 +203,9 @@ class Tracer:
                 self.lesson_bits |= lesson.bit
                 self._lessons[key] = lesson
                 self.trace.lessons.append(lesson)
-        lesson.operands.update(marks & self.origin_bits for marks in operands)
-        lesson.generation += not any(marks & lesson.bit for marks in operands)
+        distinct = set(operands)
+        lesson.operands.update(marks & self.origin_bits for marks in distinct)
+        lesson.generation += not any(marks & lesson.bit for marks in distinct)
         if not self.lesson_log or self.lesson_log[-1] != lesson.bit or len(self.lesson_log) < EVENTS_PER_SITE:
             self.lesson_log.append(lesson.bit)
         return lesson

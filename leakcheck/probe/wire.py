@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import pickle
 from typing import IO, Any
@@ -14,18 +15,21 @@ from . import records
 class _Writer(pickle.Pickler):
     def __init__(self, file: IO[bytes]) -> None:
         super().__init__(file, protocol=4)
-        self.arrays: dict[int, tuple[int, records.Array]] = {}
+        self.arrays: dict[int, tuple[int, records.Array, records.Array]] = {}
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, np.generic):
             return ("value", obj.item())
         if isinstance(obj, np.ndarray):
-            return ("array", self.arrays.setdefault(id(obj), (len(self.arrays), obj))[0])
+            if id(obj) not in self.arrays:
+                self.arrays[id(obj)] = len(self.arrays), obj, obj.astype(str) if obj.dtype == object else obj
+            number, _, plain = self.arrays[id(obj)]
+            return ("array", (number, plain.dtype.str, plain.shape))
         return None
 
 
 class _Reader(pickle.Unpickler):
-    def __init__(self, file: IO[bytes], arrays: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], arrays: io.BufferedReader) -> None:
         super().__init__(file)
         self.stream = arrays
         self.arrays: list[records.Array] = []
@@ -34,9 +38,11 @@ class _Reader(pickle.Unpickler):
         kind, value = pid
         if kind == "value":
             return value
-        while len(self.arrays) <= value:
-            self.arrays.append(np.load(self.stream, allow_pickle=False))
-        return self.arrays[value]
+        number, dtype, shape = value
+        if number == len(self.arrays):
+            self.arrays.append(np.empty(shape, dtype))
+            self.stream.readinto(self.arrays[-1].reshape(-1).view(np.uint8).data)
+        return self.arrays[number]
 
     def find_class(self, module: str, name: str) -> Any:
         # The probe has another package name inside the author's interpreter.
@@ -48,8 +54,8 @@ def save(record: Any, path: str) -> None:
         writer = _Writer(file)
         writer.dump(record)
     with open(path + ".arrays", "wb") as file:
-        for _, array in writer.arrays.values():
-            np.save(file, array.astype(str) if array.dtype == object else array, allow_pickle=False)
+        for *_, array in writer.arrays.values():
+            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     os.replace(path + ".part", path)
 
 

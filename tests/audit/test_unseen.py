@@ -1,7 +1,11 @@
+import textwrap
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leakcheck.errors import InputError
 from leakcheck.probe.ids import find, isin, unique
 from leakcheck.probe.records import COPY
 
@@ -71,3 +75,21 @@ def test_a_fold_whose_fit_failed_is_no_pass(study):
     result = study.audit("df.loc[0, 'a'] = np.nan\nprint(cross_val_score(LR(), df[F], df.y, cv=3))")
     assert result.verdict == "incomplete"
     assert "gave no predictions" in result.incomplete[0]
+
+
+def test_a_local_module_past_the_limit_is_refused(study):
+    (study.folder / "table.py").write_text("x = 1\n" * 200_000)
+    with pytest.raises(InputError, match=r"table\.py has more than 1 MB"):
+        study.audit("import table" + SOUND)
+
+
+def test_a_loop_that_breaks_leaves_the_scripts_file_open(study):
+    code = """
+        head, file = [], open("cohort.csv")
+        for line in file:
+            head.append(line)
+            if len(head) == 50:
+                break
+        assert len(file.readlines()) == 351
+    """
+    assert study.audit(textwrap.dedent(code) + SOUND).verdict == "pass"
