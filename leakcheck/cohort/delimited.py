@@ -23,6 +23,7 @@ from leakcheck.errors import InputError
 Types = Mapping[str, type[pl.DataType]]
 
 BLOCK_BYTES = 24 << 20
+_SHORT_PIECE = 2000
 _CACHED_BYTES = 1 << 18
 _MOST_LINES_IN_A_CELL = 1000  # a longer cell at the end of a block is left to the strict reading
 
@@ -94,7 +95,8 @@ class RowReader:
             in_text = sum(cells.str.count_matches(".", literal=True).sum() for cells in frame.select(pl.col(pl.String)))
             if in_text != _count(block, "."):
                 return None
-        return frame.rechunk()
+        # Joining the pieces that polars parsed is a copy, which pays only where they are short, as in a wide table.
+        return frame.rechunk() if frame.height < _SHORT_PIECE * frame.n_chunks() else frame
 
     def _read_strictly(self, block: bytes, line: int, is_last: bool) -> tuple[pl.DataFrame, int, bytes]:
         """The block's rows, the lines that they take, and the start of a quoted cell that runs past its end."""

@@ -34,7 +34,8 @@ class Stage:
 
 
 def _where(expression: pl.Expr) -> Verdicts:
-    return lambda batch: batch.select(expression).to_series()
+    names = list(dict.fromkeys(expression.meta.root_names()))  # a query on the whole batch would copy it all
+    return lambda batch: batch[names].select(expression).to_series()
 
 
 def _in_mask(mask: Mask) -> Verdicts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from leakcheck.cohort.checks import typed_values
 from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.privacy import LEAST_GROUP, looks_like_id
-from leakcheck.cohort.rows import ROW, Hashes, key_hashes, ordered
+from leakcheck.cohort.rows import ROW, Hashes, Mask, key_hashes, ordered
 from leakcheck.result import Cell, Chart, Section, Series, Table
 
 Numbers = NDArray[np.float64]
@@ -36,7 +37,8 @@ class Summary:
         self.patient = flow.pack.roles.patient if flow.pack.roles.patient in flow.kinds else None
         self.names = [name for name in flow.kinds if name not in keys | {self.patient}]
         self.limit = min(SAMPLE_ROWS, SAMPLE_CELLS // max(1, len(self.names)))
-        self.sample = pl.DataFrame()
+        self.parts: list[pl.DataFrame] = []  # each thinned by the stride of its time
+        self.draws: Hashes = np.empty(0, np.uint64)  # of the rows that are in the sample now
         self.stride, self.rows = 1, 0
         self.missing: Counter[str] = Counter()
         self.patients: list[Hashes] = []
@@ -46,18 +48,27 @@ class Summary:
         self.missing.update({name: cohort[name].null_count() for name in self.names})
         if self.patient:
             self.patients.append(key_hashes(cohort, [self.patient]))
-        batch = cohort[[ROW, *self.names]].with_columns(self.flow.is_event(cohort).alias(_EVENT))
-        self.sample = pl.concat([self.sample, self._thin(batch)] if self.sample.width else [batch], rechunk=False)
-        while self.sample.height > self.limit:
+        draws = cohort[ROW].hash(seed=1).to_numpy()
+        self.draws = np.concatenate([self.draws, draws[self._is_drawn(draws)]])
+        while len(self.draws) > self.limit:
             self.stride *= 2
-            self.sample = self._thin(self.sample)
+            self.draws = self.draws[self._is_drawn(self.draws)]
+        self.parts.append(self._thin([*cohort[[ROW, *self.names]], self.flow.is_event(cohort).alias(_EVENT)]))
 
-    def _thin(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _is_drawn(self, draws: Hashes) -> Mask:
+        return (draws & np.uint64(self.stride - 1)) == 0
+
+    def _thin(self, columns: list[pl.Series]) -> pl.DataFrame:
         if self.stride == 1:
-            return rows
-        kept = rows.filter(pl.col(ROW).hash(seed=1) % self.stride == 0)
-        # Copied, since a text cell would otherwise keep its whole batch in memory.
-        return kept.with_columns(pl.col(pl.String) + "")
+            return pl.DataFrame(columns)
+        is_drawn = columns[0].hash(seed=1) % self.stride == 0
+        # Text is copied, since a cell would otherwise keep its whole batch in memory.
+        kept = (cells.filter(is_drawn).rechunk() for cells in columns)
+        return pl.DataFrame([cells + "" if cells.dtype == pl.String else cells for cells in kept])
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        return self._thin(pl.concat(self.parts).get_columns())
 
     def count_patients(self) -> int | None:
         if not self.patient:
@@ -69,7 +80,6 @@ class Summary:
     def sections(self) -> list[Section]:
         if not self.rows:
             return []
-        self.sample = self.sample.rechunk()
         return [section for section in (self._characteristics(), self._missingness()) if section.tables]
 
     def _sample_note(self) -> str:
