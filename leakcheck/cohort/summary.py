@@ -56,7 +56,7 @@ class Summary:
         self.parts.append(self._thin([*cohort[[ROW, *self.names]], self.flow.is_event(cohort).alias(_EVENT)]))
 
     def _is_drawn(self, draws: Hashes) -> Mask:
-        return (draws & np.uint64(self.stride - 1)) == 0
+        return ~(draws & np.uint64(self.stride - 1)).astype(bool)
 
     def _thin(self, columns: list[pl.Series]) -> pl.DataFrame:
         if self.stride == 1:
@@ -86,16 +86,14 @@ class Summary:
         return f" From a random sample of {self.sample.height:,} of {self.rows:,} rows." if self.stride > 1 else ""
 
     def _characteristics(self) -> Section:
-        groups = {"All": self.sample}
-        if self.flow.has_events:
-            outcome, event = self.flow.outcome, self.flow.event
-            groups[f"{outcome} not {event}"] = self.sample.filter(~pl.col(_EVENT))
-            groups[f"{outcome} {event}"] = self.sample.filter(pl.col(_EVENT))
-        compares = len(groups) > 1
-        rows: list[list[Cell]] = [["Rows", *(f"{group.height:,}" for group in groups.values()), *[None] * compares]]
+        groups = {"All": np.arange(self.sample.height)}
+        if compares := self.flow.has_events:
+            groups[f"{self.flow.outcome} not {self.flow.event}"] = np.flatnonzero(_numbers(self.sample[_EVENT]) == 0)
+            groups[f"{self.flow.outcome} {self.flow.event}"] = np.flatnonzero(_numbers(self.sample[_EVENT]) == 1)
+        rows: list[list[Cell]] = [["Rows", *(f"{len(group):,}" for group in groups.values()), *[None] * compares]]
         for name in self.names:
             if not (compares and name == self.flow.outcome):
-                rows += self._describe(name, [group.get_column(name) for group in groups.values()])
+                rows += self._describe(name, list(groups.values())[1:])
         note = (
             f"Median [quartiles], or count (% of known values); no median of under {LEAST_GROUP} values. "
             "Text is shown only by its declared categories."
@@ -104,17 +102,17 @@ class Summary:
         table = Table("Characteristics", ["", *groups, *["SMD"] * compares], rows, note + self._sample_note())
         return Section("characteristics", "Characteristics of the cohort", tables=[table] if len(rows) > 1 else [])
 
-    def _describe(self, name: str, groups: list[pl.Series]) -> Iterator[list[Cell]]:
+    def _describe(self, name: str, outcomes: list[NDArray[np.intp]]) -> Iterator[list[Cell]]:
         column, kind = self.flow.pack.cohort_columns.get(name), self.flow.kinds[name]
         if kind == "boolean" or (column and column.categories):
             levels = typed_values(column, column.categories) if column and column.categories else (True,)
             for level in levels[1:] if levels == (0, 1) else levels[:MOST_LISTED]:
-                flags = [_known(values == level) for values in groups]
+                flags = _known(self.sample[name] == level, outcomes)
                 counts = (f"{flag.sum():,.0f} ({flag.sum() / len(flag):.1%})" if len(flag) else None for flag in flags)
                 yield [f"{name}: {level}", *counts, *_difference(flags[1:])]
         elif kind in ("number", "integer") and not looks_like_id(name) and not (column and column.unique):
             label = f"{name} ({column.unit})" if column and column.unit else name
-            numbers = [_known(values) for values in groups]
+            numbers = _known(self.sample[name], outcomes)
             yield [label, *map(_quartiles, numbers), *_difference(numbers[1:])]
 
     def _missingness(self) -> Section:
@@ -149,18 +147,28 @@ class Summary:
         return Table("Patterns", columns, rows, note)
 
 
-def _known(values: pl.Series) -> Numbers:
-    numbers: Numbers = values.cast(pl.Float64).to_numpy()
-    return numbers[np.isfinite(numbers)]  # a formula may divide by zero
+def _numbers(values: pl.Series) -> Numbers:
+    return values.cast(pl.Float64).to_numpy()
+
+
+def _known(values: pl.Series, outcomes: list[NDArray[np.intp]]) -> list[Numbers]:
+    """The known values of all rows, then of each outcome's rows. A formula may also give infinity."""
+    numbers = _numbers(values)
+    return [group[np.isfinite(group)] for group in (numbers, *map(numbers.take, outcomes))]
 
 
 def _quartiles(values: Numbers) -> str | None:
     if len(values) < LEAST_GROUP:
         return None
     ranked = np.sort(values)  # several times faster than np.quantile
-    quartiles = np.interp(np.array([0.5, 0.25, 0.75]) * (len(ranked) - 1), np.arange(len(ranked)), ranked)
+    quartiles = [_at(ranked, share * (len(ranked) - 1)) for share in (0.5, 0.25, 0.75)]
     median, low, high = (np.format_float_positional(q, precision=4, fractional=False, trim="-") for q in quartiles)
     return f"{median} [{low}, {high}]"
+
+
+def _at(ranked: Numbers, position: float) -> float:
+    below = int(position)
+    return float(ranked[below] + (ranked[below + 1] - ranked[below]) * (position - below))
 
 
 def _difference(groups: list[Numbers]) -> list[Cell]:
