@@ -166,9 +166,16 @@ def _group(lineage: Lineage, trials: list[Trial]) -> list[Assessment]:
                     tuple(splitter),
                     bool(isin(fold.rows[fold.seen], fold.fit.features.rows).any()),
                 )
-                turn = max(met[line, set_digest(fold.rows)], met[line, id(fold.fit)])
-                met[line, set_digest(fold.rows)] = met[line, id(fold.fit)] = turn + 1
-                found.setdefault((line, turn), Assessment([], pooled=False)).folds.append(fold)
+                met[line, id(fold.fit)] += 1  # one line may score each model on validation rows, then on test rows
+                place = (
+                    line,
+                    met[line, id(fold.fit)],
+                    frozenset(origin.name for origin in lineage.origins(fold.fit.label_marks)),
+                )
+                met[place, set_digest(fold.rows)] += 1
+                found.setdefault((place, met[place, set_digest(fold.rows)]), Assessment([], pooled=False)).folds.append(
+                    fold
+                )
     return list(found.values())
 
 

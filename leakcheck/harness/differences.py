@@ -7,9 +7,14 @@ import numpy as np
 from leakcheck.harness.processes import Run
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import isin
-from leakcheck.probe.records import Array, Fit, Prediction, Trace, roots
+from leakcheck.probe.records import Array, Failure, Fit, Prediction, Trace, roots
 
 UNCHANGED, TRAINING, OWN, SETTINGS = "", "training", "own", "settings"
+
+
+def new_failure(run: Run) -> Failure | None:
+    failures = [] if run.trace is None else run.trace.failures
+    return next((each for each in failures if (each.cell, each.line) not in run.plan.failed), None)
 
 
 def changed_settings(fold: Fold, trace: Trace) -> list[str]:
@@ -45,6 +50,8 @@ def difference(fold: Fold, run: Run) -> str:
     """What differs from the unperturbed run: one of this module's constants, or else a reason."""
     if run.trace is None:
         return "the script's process ended abruptly on the changed rows"
+    if (failure := new_failure(run)) is not None:  # a notebook goes on without what that cell would have made
+        return f"the script stopped with {failure.kind} at line {failure.line} on the changed rows"
     for own in fold.fits:
         other = next((fit for fit in run.trace.fits if fit.key == own.key), own)
         if not _same(own.features.rows, other.features.rows):
@@ -55,9 +62,7 @@ def difference(fold: Fold, run: Run) -> str:
             return TRAINING
     if changed_settings(fold, run.trace):
         return SETTINGS
-    found, failures = counterpart(run.trace, fold), run.trace.failures
-    if found is None and failures:
-        return f"the script stopped with {failures[-1].kind} at line {failures[-1].line} on the changed rows"
+    found = counterpart(run.trace, fold)
     before = fold.predictions[0]
     if found is None or before.features.rows is None or not _same(before.features.rows, found[1].features.rows):
         return "the script took another course on the changed rows"

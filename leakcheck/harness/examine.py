@@ -88,7 +88,7 @@ def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, decla
             + reuse.stopped_on_test(fold)
             + reuse.split_picked_on_test(lineage, fold)
         )
-        leaks += Examiner(lineage, assessment, fold, outcome, declared.time is not None).leaks()
+        leaks += Examiner(lineage, assessment, fold, outcome, declared.time).leaks()
     grave = {lineage.place(leak.site) for leak in leaks if leak.rule == "labels-in-features"}
     for leak in leaks:  # the counts under a mean of outcomes are part of that leak
         leak.silent |= leak.rule in LABEL_FREE and lineage.place(leak.site) in grave

@@ -7,18 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from leakcheck.harness.differences import OWN, SETTINGS, TRAINING, UNCHANGED, changed_settings, counterpart, difference
+from leakcheck.harness.exposure import is_recipe
 from leakcheck.harness.leaks import Leak, Remedy
-from leakcheck.harness.learned import is_recipe
 from leakcheck.harness.lineage import Lineage
 from leakcheck.harness.modelled_rows import Cohort
 from leakcheck.harness.processes import Run, Runs
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import isin
-from leakcheck.probe.records import Array, Lesson, Marks, Plan, Trace, no_rows, roots
+from leakcheck.probe.records import HANDMADE, Array, Features, Lesson, Marks, Plan, Trace, no_rows, roots
 from leakcheck.probe.shadows import union
-from leakcheck.probe.vocabulary import HARMLESS_TRANSFORMERS
+from leakcheck.probe.vocabulary import HARMLESS_TRANSFORMERS, STATISTICS
 
 _CATEGORY_LISTS = HARMLESS_TRANSFORMERS | {"get_dummies", "factorize", "codes", "Categorical"}
+_MOST = 0.9
 _LABEL = "locating a difference"
 
 
@@ -48,6 +49,25 @@ def _culprit(trace: Trace, marks: Marks) -> Lesson | None:
     return next((lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind == "unexplained"), None)
 
 
+def _as_proxy(leak: Leak, run: Run, fold: Fold, features: Features, culprit: Lesson) -> Leak:
+    """A column that is computed from every row's own outcome, and from nothing learned, is the outcome in disguise."""
+    made = {name: marks for name, marks in zip(features.names, features.columns, strict=False) if marks & culprit.bit}
+    learned = [
+        lesson for lesson in Lineage(run.trace or Trace()).lessons(union(made.values())) if lesson.kind != "unexplained"
+    ]
+    relabelled = isin(roots(fold.rows), run.plan.withheld).sum()
+    if (
+        len(made) == len(features.names)
+        or len(_changed_rows(fold, run)) < _MOST * relabelled
+        or fold.fit.model == HANDMADE
+    ):
+        return leak
+    leak.remedy = Remedy(blank={fold.fit.key[0]: list(made)})
+    if not learned and culprit.name not in STATISTICS:
+        leak.rule, leak.evidence["columns"] = "target-proxy", ", ".join(made)
+    return leak
+
+
 def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | None:
     """What a run shows in which only the held-out outcomes (`labelled`), or only their features, were changed."""
     trace, differs, count = run.trace, difference(fold, run), len(fold.rows)
@@ -74,7 +94,8 @@ def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | Non
             return leak(
                 "labels-in-features", fold.predictions[0].key[0], "the features that this line hands to the model"
             )
-        return leak("labels-in-features", culprit.site, "the features that this line makes for them")
+        own = leak("labels-in-features", culprit.site, "the features that this line makes for them")
+        return _as_proxy(own, run, fold, found[1].features, culprit)
     marks = union(mark for fit in trace.fits if fit.key == fold.fit.key for mark in fit.features.columns)
     culprit = _culprit(trace, marks)
     if culprit is None or culprit.name in _CATEGORY_LISTS:
@@ -84,7 +105,7 @@ def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | Non
     return leak("selection-before-split", culprit.site, "which columns this line keeps")
 
 
-def _excuse(lineage: Lineage, fold: Fold, known: list[Leak]) -> str | None:
+def excuse(lineage: Lineage, fold: Fold, known: list[Leak]) -> str | None:
     """A reason to expect a difference that is no leak."""
     if any("resample" in leak.rule and not leak.remedy.hide for leak in known):
         return "The hand-made resampling still depends a little on which rows are held out."
@@ -95,12 +116,8 @@ def _excuse(lineage: Lineage, fold: Fold, known: list[Leak]) -> str | None:
     return None
 
 
-def locate(
-    runs: Runs, plan: Plan, lineage: Lineage, cohort: Cohort, fold: Fold, known: list[Leak], timeout: float
-) -> Leak | str:
+def locate(runs: Runs, plan: Plan, cohort: Cohort, fold: Fold, timeout: float) -> Leak | str:
     """Rerun with a digest of every table. A text says why the difference is no finding."""
-    if (excuse := _excuse(lineage, fold, known)) is not None:
-        return excuse
     control = runs.run([replace(plan, distort=[], relabel=[], digests={})], timeout, _LABEL)[0]
     if control.trace is None or difference(fold, control) != UNCHANGED:
         return "The script does not repeat itself from run to run, so a difference shows nothing."

@@ -31,6 +31,18 @@ class Declared:
     optional: frozenset[str] = frozenset()  # named by a rule pack, whose tables the script may not all load
 
 
+def _column(columns: dict[str, Array], name: str) -> Array | None:
+    matches = [known for known in columns if known.strip().casefold() == name.strip().casefold()]
+    return columns[name if name in matches else matches[0]] if matches else None
+
+
+def runs_backwards(lineage: Lineage, rows: Array, time: str) -> bool:
+    """Whether these rows stand newest first, so that the next one is an earlier one."""
+    column = _column(lineage.columns(roots(rows)), time)
+    steps = np.zeros(1) if column is None else np.diff(parse_times(column))
+    return bool((steps < 0).sum() > 2 * (steps > 0).sum())
+
+
 @dataclass
 class Cohort:
     """The real rows behind an evaluation, with everything that the run showed about them."""
@@ -84,13 +96,9 @@ class Cohort:
             self.unchecked["group-overlap"] = "The rows have no source table in which to look for a patient column."
             return None
         declared = self.declared.group
-        if declared in self.declared.optional and self._column(declared) is None:
+        if declared in self.declared.optional and _column(self.columns, declared) is None:
             declared = None
         return find_patients(self.columns, self.labels, self.matrix, declared)
-
-    def _column(self, name: str) -> Array | None:
-        matches = [known for known in self.columns if known.strip().casefold() == name.strip().casefold()]
-        return self.columns[name if name in matches else matches[0]] if matches else None
 
     @cached_property
     def duplicates(self) -> Duplicates | None:
@@ -102,7 +110,7 @@ class Cohort:
         name = self.declared.time
         if name is None:
             return None
-        column = self._column(name)
+        column = _column(self.columns, name)
         if column is not None:
             return parse_times(column)
         if name not in self.declared.optional:

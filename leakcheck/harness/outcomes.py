@@ -23,7 +23,10 @@ class Outcome:
         self._sides = [marks & lineage.origin_bits for marks in (first.fit.label_marks, first.scorings[0].truth_marks)]
         self.origins: Marks = union(self._sides)
         self.in_features: Marks = union(first.train_columns + first.test_columns) & lineage.origin_bits
-        self.exclusive: Marks = self.origins & ~self.in_features
+        # Not where only the scored side has a source of its own: that is a copy, made out of sight.
+        self.exclusive: Marks = (
+            self.origins & ~self.in_features if (self._sides[0] or self.origins) & ~self.in_features else 0
+        )
         blanks = {space.key[0] for space in lineage.trace.spaces.values() if space.kind == "blank"}
         self._unfilled = self.origins & ~union(o.bit for o in lineage.origins(self.origins) if o.event[0] in blanks)
 

@@ -157,12 +157,13 @@ def _plan(
     if cut is not None and (remedy.redraw or (remedy.mask and cut.can_be_forced)):  # masking upsets a stratified split
         moves.update(cut.forced())
     return replace(
-        base, mask=lineage.origins(Outcome(lineage, [fold]).maskable) if remedy.mask else [],
-        spaces=spaces, held_out=held_out, hidden=hidden, withheld=held_out, train_order=train, keep_sheets=False,
+        base, spaces=spaces, held_out=held_out, hidden=hidden, withheld=held_out, train_order=train, keep_sheets=False,
         hide=set(remedy.hide), pool=dict(remedy.pool), carve=set(remedy.carve), blank=dict(remedy.blank),
         fits={fit.key[0] for fit in fold.fits}, nest={fold.fit.key[0]} if remedy.nest else set(),
-        shuffle=[*base.shuffle, *remedy.shuffle], moves=moves,
-        splits={cut.splitter} if cut is not None and cut.splitter is not None else set(), wanted={},
+        shuffle=[*base.shuffle, *remedy.shuffle], moves=moves, wanted={},
+        mask=lineage.origins(Outcome(lineage, [fold]).maskable) if remedy.mask else [],
+        quantity=fold.task == "regression",
+        splits={cut.splitter} if cut is not None and cut.splitter is not None else set(),
     )  # fmt: skip
 
 

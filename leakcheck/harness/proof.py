@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from leakcheck.harness.differences import OWN, SETTINGS, TRAINING, counterpart, difference
+from leakcheck.harness.differences import OWN, SETTINGS, TRAINING, difference, new_failure
 from leakcheck.harness.examine import Case
+from leakcheck.harness.foresight import look_ahead_leak
 from leakcheck.harness.leaks import LABEL_FREE, Leak
-from leakcheck.harness.lineage import Lineage, set_digest
-from leakcheck.harness.locate import locate
+from leakcheck.harness.lineage import Lineage, set_digest, spaces_in
+from leakcheck.harness.locate import excuse, locate
 from leakcheck.harness.outcomes import Outcome
 from leakcheck.harness.processes import Run, Runs
 from leakcheck.harness.reruns import covers
 from leakcheck.harness.sides import find_cut
 from leakcheck.harness.trials import Fold
 from leakcheck.probe.ids import isin
-from leakcheck.probe.records import CallPath, Move, Plan, roots
+from leakcheck.probe.records import CallPath, Move, Plan, Trace, roots
 from leakcheck.probe.shadows import union
 from leakcheck.result import Proof
 
@@ -42,10 +43,11 @@ def _replayed(lineage: Lineage, folds: list[Fold]) -> list[Move]:
     modelled = union(fit.features.history for fit in trace.fits) | union(fold.test_history for fold in folds)
     studied = union(lesson.history for lesson in trace.lessons if len(lesson.operands - {0}) and lesson.picked_by)
 
+    records = {index for move in lineage.moves(modelled) for index in spaces_in(move.before[:1])}
+    records |= {index for index, space in trace.spaces.items() if space.kind in ("file", "generated")}
+
     def ranks_keys(move: Move) -> bool:
-        return bool(lineage.lessons(move.picked_by)) and any(
-            space.kind == "aggregate" for space in lineage.spaces(move.before[:1])
-        )
+        return bool(move.picked_by) and not spaces_in(move.before[:1]) & records
 
     return [
         move
@@ -68,7 +70,7 @@ def _plan(claim: Claim) -> Plan:
     even = (np.unique(units, return_inverse=True)[1] % 2 == 0) | fold.scorings[0].summed
     distorted = lineage.only(test[even], np.concatenate([train, test[~even]]))
     features = union(marks for _, each in claim.cases for marks in each.train_columns + each.test_columns)
-    labels = union(Outcome(lineage, [each]).origins for _, each in claim.cases)
+    labels = union(Outcome(lineage, [each]).maskable for _, each in claim.cases)
     labels = labels & ~features or labels
     wanted: dict[CallPath, int] = {}
     for _, each in claim.cases:
@@ -86,6 +88,8 @@ def _plan(claim: Claim) -> Plan:
     measured = lineage.origins(
         (features | features >> 1 | _steering(lineage, claim)) & ~(labels | sides | trace.join_keys)
     )
+    if not any(space.kind == "aggregate" for space in lineage.spaces(test)):
+        measured = [origin for origin in measured if not origin.summary]  # they change with the rows that they sum up
     return replace(
         base,
         keep_sheets=False,
@@ -111,6 +115,7 @@ def _plan(claim: Claim) -> Plan:
             if split.name != "train_test_split"
         },
         proving={each.fit.key[:2] for _, each in claim.cases},
+        failed={(failure.cell, failure.line) for failure in trace.failures},
         replies=claim.run.name,
     )
 
@@ -151,33 +156,37 @@ def _verdict(case: Case, run: Run, differs: str) -> Proof:
     return Proof(True, _PROVED + (" (first fold)." if len(case.assessment.folds) > 1 else "."))
 
 
+def _add(case: Case, fold: Fold, found: Leak) -> None:
+    """Give the case a leak that was located for it, or for another model on the same features."""
+    names = next(iter(found.remedy.blank.values()), None)
+    remedy = found.remedy if names is None else replace(found.remedy, blank={fold.fit.key[0]: names})
+    # What is left of a known leak after its repair is not reported twice.
+    known = found.rule not in LABEL_FREE and any(leak.rule == found.rule for leak in case.established)
+    case.leaks.append(replace(found, remedy=remedy, silent=known))
+
+
 def _judge(runs: Runs, claim: Claim, run: Run, timeout: float) -> list[Case]:
     """Give each of the claim's cases its proof. Returns those that gained a leak."""
-    located: dict[object, Leak | str] = {}
-    refuted = []
+    lineage, refuted = Lineage(claim.run.trace or Trace()), []
+    located: dict[object, Leak | str | None] = {}
     for case, fold in claim.cases:
-        differs = difference(fold, run)
-        if differs not in (TRAINING, OWN, SETTINGS) or case.cohort is None or claim.run.trace is None:
-            case.proof = _verdict(case, run, differs)
-            continue
-        key = fold.fit.key if differs == SETTINGS else tuple(fold.train_columns)  # models often share their features
-        if key not in located:
-            located[key] = locate(
-                runs, run.plan, Lineage(claim.run.trace), case.cohort, fold, case.established, timeout
-            )
-        found = located[key]
-        case.proof = Proof(
-            False, found if isinstance(found, str) else "Changing the held-out rows changed the model or its input."
-        )
+        differs, cohort = difference(fold, run), case.cohort
+        found: Leak | str | None = None
+        if differs and cohort is not None:
+            # Models often share their features.
+            key = (differs, *(fold.fit.key if differs == SETTINGS else fold.train_columns))
+            if key not in located:
+                reason = excuse(lineage, fold, case.established)
+                found = None if reason else look_ahead_leak(runs, run.plan, cohort, fold, timeout)
+                if found is None and differs in (TRAINING, OWN, SETTINGS):
+                    found = reason or locate(runs, run.plan, cohort, fold, timeout)
+                located[key] = found
+            found = located[key]
         if isinstance(found, Leak):
-            # What is left of a known leak after its repair is not reported twice.
-            case.leaks.append(
-                replace(
-                    found,
-                    silent=any(leak.rule == found.rule and found.rule not in LABEL_FREE for leak in case.established),
-                )
-            )
+            _add(case, fold, found)
             refuted.append(case)
+            found = "Changing the held-out rows changed the model or its input."
+        case.proof = _verdict(case, run, differs) if found is None else Proof(False, found)
     return refuted
 
 
@@ -189,11 +198,7 @@ def prove(runs: Runs, first: Run, cases: list[Case], timeout: float) -> list[Cas
     plans = [_plan(claim) for claim in claims[:MOST_PROOFS]]
     finished = runs.run(plans, timeout, "proving")
     # Values out of range can fall outside the script's bins or look-up tables.
-    crashed = [
-        n
-        for n, run in enumerate(finished)
-        if run.trace is not None and run.trace.failures and counterpart(run.trace, claims[n].cases[-1][1]) is None
-    ]
+    crashed = [number for number, run in enumerate(finished) if new_failure(run)]
     for number, run in zip(
         crashed, runs.run([replace(plans[n], gently=True) for n in crashed], timeout, "proving"), strict=True
     ):

@@ -88,7 +88,11 @@ def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> Non
         case.repair = f"Not repaired: {arm}."
         return
     repaired = [*way.leaks, *(leak for leak in case.established if leak.remedy.repick)]
-    changes = dict.fromkeys(_MASKED if leak.remedy.mask else _HOW[leak.rule] for leak in repaired if not leak.silent)
+    changes = dict.fromkeys(
+        _MASKED if leak.remedy.mask and not leak.remedy.hide else _HOW[leak.rule]
+        for leak in repaired
+        if not leak.silent
+    )
     case.corrected, case.repair = arm, f"The script's own code, with {'; '.join(changes)}."
     if len(arm.folds) != len(case.assessment.folds):
         case.repair += (
@@ -100,7 +104,7 @@ def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> Non
     )
     if left:
         case.repair += f" The steps at {', '.join(left)} use no outcomes, and were left as they are."
-    arm.exact = not left and not combined_remedy(way.leaks).mask
+    arm.exact = not left and not any(leak.remedy.mask and not leak.remedy.hide for leak in way.leaks)
 
 
 def _ablate(rerunner: Rerunner, repaired: list[tuple[Case, Attempt]]) -> None:

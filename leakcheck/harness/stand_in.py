@@ -103,7 +103,7 @@ def _write(frame: pd.DataFrame, table: TableRules, path: Path) -> None:
                 encoding=table.options.encoding,
             )
         except (UnicodeError, LookupError) as error:
-            raise InputError(f"cannot write the stand-in for {table.file} in its `encoding:` ({error}).") from error
+            raise InputError(f"Cannot write the stand-in for {table.file} in its `encoding:` ({error}).") from error
 
 
 def _whole_numbers(frame: pd.DataFrame, table: TableRules) -> pd.DataFrame:

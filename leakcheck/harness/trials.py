@@ -18,7 +18,8 @@ from leakcheck.result import Task
 SWEEP = 4  # this many different cut-offs scored from one line are a search, not four results
 _RANKING = ("auroc", "auprc", "brier", "log_loss", "calibration")
 _REGRESSION = ("r2", "rmse", "mae", "error", "variance")
-_MOST_CLASSES = 100
+_TIED_SHARE = 0.2
+_FEW_CLASSES, _MOST_CLASSES = 20, 100
 
 
 @dataclass(eq=False)
@@ -142,7 +143,12 @@ def find_trials(lineage: Lineage) -> list[Trial]:
             continue
         numbers = tuple(dict.fromkeys(prediction.fit for prediction in predictions))
         inputs = frozenset(digest(prediction.features.hashes) for prediction in predictions)
-        outcome = digest(np.unique(plain(scoring.truth), return_inverse=True)[1])
+        values, codes = np.unique(plain(scoring.truth), return_inverse=True)
+        # Classes are the same under any spelling; a quantity and its logarithm are two outcomes.
+        outcome = (
+            digest(codes),
+            values.dtype.kind == "f" and len(values) > _FEW_CLASSES and digest(values.astype(np.float32)),
+        )
         fits = [trace.fits[number] for number in numbers]
         key = (numbers, digest(scoring.rows), inputs, outcome)
         trials.setdefault(key, Trial(predictions, fits, scoring.rows, clock)).scorings.append(scoring)
@@ -249,12 +255,7 @@ def folds_of(lineage: Lineage, trial: Trial, labelled: list[Scoring], task: Task
     score = None if ranking is None else _as_score(ranking.given, task)
     label = None if not labelled or labelled[-1].given is None else plain(labelled[-1].given)
     folds = []
-    for predictions in _by_rows(trial):
-        known = rows_predicted(predictions)
-        exact = isin(known, trial.rows).all()
-        at = np.flatnonzero(isin(trial.rows, known) if exact else isin(roots(trial.rows), roots(known)))
-        if not len(at):
-            continue
+    for predictions, at in _by_value(trial, score, task, classes) or _by_rows(trial):
         own_score, own_label = model_outputs(predictions, trial.rows[at], task, classes)
         if scorings[0].summed:
             own_score = own_label = None
@@ -274,12 +275,39 @@ def _same_coding(label: Array, truth: Array, task: Task) -> bool:
     return label.dtype.kind == truth.dtype.kind and (task != "binary" or len(np.union1d(label, truth)) <= 2)
 
 
-def _by_rows(trial: Trial) -> list[list[Prediction]]:
-    by_fit: dict[int, list[Prediction]] = {}
+def _by_fit(trial: Trial) -> list[list[Prediction]]:
+    found: dict[int, list[Prediction]] = {}
     for prediction in trial.predictions:
-        by_fit.setdefault(prediction.fit, []).append(prediction)
+        found.setdefault(prediction.fit, []).append(prediction)
+    return list(found.values())
+
+
+def _by_value(trial: Trial, score: Array | None, task: Task, classes: Array) -> list[tuple[list[Prediction], Array]]:
+    """Where several models predicted all rows and each row kept one model's score: the rows of each. Else nothing."""
+    models = _by_fit(trial)
+    if score is None or len(models) < 2 or any(len(rows_predicted(own)) < len(trial.rows) for own in models):
+        return []
+    outputs = [model_outputs(own, trial.rows, task, classes)[0] for own in models]
+    if any(output is None or output.shape != score.shape for output in outputs):
+        return []
+    matches = np.array([np.asarray(output == score).reshape(len(score), -1).all(axis=1) for output in outputs])
+    if not matches.any(axis=0).all() or (matches.sum(axis=0) > 1).mean() > _TIED_SHARE:
+        return []
+    unseen = np.array([~isin(trial.rows, fit.features.rows) for fit in trial.fits])
+    owner = (matches * (1 + unseen)).argmax(axis=0)
+    return [(own, np.flatnonzero(owner == number)) for number, own in enumerate(models) if (owner == number).any()]
+
+
+def _by_rows(trial: Trial) -> list[tuple[list[Prediction], Array]]:
+    """The predictions for each set of rows, and where those stand among the scored ones."""
     groups: dict[int, list[Prediction]] = {}
-    for predictions in by_fit.values():
-        rows = unique(rows_predicted(predictions))
-        groups.setdefault(set_digest(rows), []).extend(predictions)
-    return list(groups.values())
+    for predictions in _by_fit(trial):
+        groups.setdefault(set_digest(unique(rows_predicted(predictions))), []).extend(predictions)
+    found = []
+    for predictions in groups.values():
+        known = rows_predicted(predictions)
+        exact = isin(known, trial.rows).all()
+        found.append(
+            (predictions, np.flatnonzero(isin(trial.rows, known) if exact else isin(roots(trial.rows), roots(known))))
+        )
+    return [(predictions, at) for predictions, at in found if len(at)]

@@ -35,7 +35,8 @@ def read(tracer: Tracer, site: int, base: Any, name: str, result: Any, shadow: S
             marks = tracer.as_choice(shadow.marks)
         tracer.shadows.put(result, Shadow(shadow.rows, marks, history=shadow.history, picked_by=shadow.picked_by))
     elif name == "index":
-        tracer.shadows.put(result, Shadow(marks=tracer.as_choice(shadow.total())))
+        ranked = tables.kind(base) == "frame" and tracer.choices(shadow.marks)
+        tracer.shadows.put(result, Shadow(marks=tracer.as_choice(shadow.marks if ranked else shadow.total())))
     elif isinstance(shadow.extra, Fitted):
         return _read_fitted(tracer, site, base, name, result, shadow)
     elif shadow.rows is not None and name in ("str", "dt", "cat"):

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import inspect
-from dataclasses import replace
-from itertools import chain, islice
-from types import GeneratorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -18,6 +15,7 @@ from . import (
     grouping,
     models,
     native,
+    plumbing,
     predicting,
     reshaping,
     scoring,
@@ -43,7 +41,6 @@ from .vocabulary import (
 _UNCLAIMED = object()
 _OTHER_EVALUATORS = {"cv", "learning_curve", "validation_curve", "permutation_test_score"}
 _DISPLAYS = {"from_estimator", "plot_roc_curve", "plot_confusion_matrix"}
-_CONSUMERS = {"sum", "concat"}
 _CALLBACK_METHODS = {"apply", "transform", "agg", "aggregate", "assign"}
 
 
@@ -52,40 +49,17 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
         tracer.tag(call.site, call.receiver, call.loose)
         return call.run()
     if tracer.score_bits and "sort" in call.name:
-        tracer.sorted_scores |= tracer.shadows.marks(call.inputs(), 3) & tracer.score_bits
+        keys = flow.sort_keys(tracer, call)
+        tracer.sorted_scores |= (tracer.shadows.marks(call.inputs(), 3) if keys is None else keys) & tracer.score_bits
     if call.package == "polars" and call.name in STATISTICS | WHOLE_COLUMN_FUNCTIONS | {"fill_null", "over"}:
         tracer.note_unseen(call.site, "a polars statistic was used, which leakcheck cannot follow")
-    if call.name in _CONSUMERS and call.args and isinstance(call.args[0], (GeneratorType, map)):
-        call = _with_tables_listed(tracer, call)
+    call = plumbing.unrolled(tracer, call, lambda inner: dispatch(tracer, inner))
     result = _estimator_call(tracer, call)
     if result is _UNCLAIMED:
-        if call.name == "pipe" and tables.is_pandas(call.receiver) and call.args and callable(call.args[0]):
-            return dispatch(tracer, _unpiped(tracer, call))
         result = _own_call(tracer, call) if tracer.is_own(call.function) else _row_call(tracer, call)
     if result is _UNCLAIMED:
         result = call_library(tracer, call)
     return result
-
-
-def _with_tables_listed(tracer: Tracer, call: Call) -> Call:
-    """`sum(model.predict(X) for model in models)` shows its inputs only once they are in a list."""
-    lazy = call.args[0]
-    head = list(islice(lazy, 1))
-    items: Any = [*head, *lazy] if head and tables.is_table(head[0]) else chain(head, lazy)
-    shadow = tracer.shadows.get(lazy)
-    if shadow is not None:
-        tracer.shadows.put(items, Shadow(marks=shadow.total()) if type(items) is list else shadow)
-    return replace(call, args=(items, *call.args[1:]))
-
-
-def _unpiped(tracer: Tracer, call: Call) -> Call:
-    """The call that `table.pipe(function)` makes, on the very object that pandas would hand over."""
-    function, table, shadow = call.args[0], call.receiver.pipe(lambda given: given), tracer.shadows.get(call.receiver)
-    if shadow is not None and table is not call.receiver:
-        tracer.shadows.put(table, shadow.but())
-    owner = function.__self__ if isinstance(function, MethodType) else None
-    name = getattr(function, "__name__", "")
-    return Call(call.site, function, name, owner, (table, *call.args[1:]), call.kwargs, call.loose)
 
 
 def _estimator_call(tracer: Tracer, call: Call) -> Any:
@@ -103,6 +77,10 @@ def _estimator_call(tracer: Tracer, call: Call) -> Any:
             return native.cross_validate(tracer, call) if name == "cv" else call_library(tracer, call)
     if native.wraps_data(call):
         return native.wrap(tracer, call)
+    if name == "get_label" and (holding := native.holding_of(tracer, model)) is not None:
+        labels, shadow = call.run(), tracer.shadows.get(holding.labels)
+        tracer.shadows.put(labels, shadow.but() if shadow else Shadow())
+        return labels
     if name == "train" and native.holding_of(tracer, call.argument(1, "dtrain", "train_set")):
         return native.train(tracer, call)
     if model is None or tables.kind(model) or isinstance(model, type):

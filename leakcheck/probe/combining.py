@@ -101,6 +101,9 @@ def concatenate(tracer: Tracer, call: Call, result: Any) -> bool:
     parts = [part for part in parts_of(call) if part is not None]
     across = call.kwargs.get("axis", call.args[1] if len(call.args) == 2 and call.name != "append" else 0)
     across = across in (1, "columns") or call.name in ("column_stack", "c_")
+    of_vectors = call.name == "vstack" and not any(map(tables.width, parts))
+    if of_vectors and flow.are_parallel(flow.row_carriers(tracer, parts)):
+        return False  # each vector becomes a row, so the records lie along the second axis
     if across or (call.name == "hstack" and tables.width(result)):
         shadow = _side_by_side(tracer, call, result, parts)
     else:

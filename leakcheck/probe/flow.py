@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -18,6 +19,7 @@ Carrier = tuple[Any, Shadow]
 _NULL_TESTS = {"isna", "isnull", "notna", "notnull", "isnan", "isfinite"}
 _RELABELLERS = {"reset_index", "set_index", "set_axis", "rename", "DataFrame", "Series", "droplevel", "to_period"}
 _COLUMN_PICKERS = {"drop", "filter", "delete", "take", "reindex", "compress"}
+_RECORDS_READ = 500
 _RECODERS = {"isin", "map", "replace"}
 _REORDERERS = {"sort", "sorted", "flip", "flipud", "roll", "reversed"}
 _FILLS = {"fillna", "where", "mask", "replace", "nan_to_num", "combine_first", "apply", "map", "setitem"}
@@ -55,6 +57,11 @@ def carriers(tracer: Tracer, values: list[Any]) -> list[Carrier]:
 
 def row_carriers(tracer: Tracer, values: list[Any]) -> list[Carrier]:
     return [(value, shadow) for value, shadow in carriers(tracer, values) if shadow.rows is not None]
+
+
+def named_in(expression: str, table: Any) -> list[Any]:
+    """The columns that a formula, a query or an expression names."""
+    return [key for key in table.columns if re.search(rf"(?<![\w.]){re.escape(str(key))}(?!\w)", expression)]
 
 
 def code_words(code: CodeType) -> set[Any]:
@@ -224,7 +231,7 @@ def _follow_index(tracer: Tracer, call: Call, result: Any, given: Carrier, shado
         tracer.index_marks.update({name: before.column(name) for name in result.index.names if name in before.columns})
     elif call.name == "reset_index" and shadow.columns:
         back = {key for key in shadow.columns if key in tracer.index_marks and key not in (before.columns or ())}
-        back -= {getattr(table, "name", None)}
+        back -= {table.name} if tables.kind(table) == "series" else set()
         shadow.columns = {key: tracer.index_marks[key] if key in back else own for key, own in shadow.columns.items()}
 
 
@@ -259,7 +266,7 @@ def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier
     return shadow
 
 
-def _are_parallel(inputs: list[Carrier]) -> bool:
+def are_parallel(inputs: list[Carrier]) -> bool:
     """Whether these are vectors about the same rows, and not windows that slide along one."""
     vectors = [shadow.rows for _, shadow in inputs if shadow.rows is not None and len(shadow.rows)]
     positions = {int(rows[0]) & POSITION for rows in vectors}
@@ -269,7 +276,7 @@ def _are_parallel(inputs: list[Carrier]) -> bool:
 def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
     """The shadow of a transposed table, or of vectors laid side by side as its rows."""
     marks = extra | union(shadow.total() for _, shadow in inputs)
-    parallel = _are_parallel(inputs)
+    parallel = are_parallel(inputs)
     for value, shadow in inputs:
         if shadow.rows is None:
             continue
@@ -285,10 +292,66 @@ def flipped_shadow(call: Call, result: Any, inputs: list[Carrier], extra: Marks)
     return None
 
 
+def _tabulates(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> bool:
+    """A frame made of records keeps the marks of each field apart, such as a tuning score and a test score."""
+    records, keys = call.argument(0, "data"), tables.column_keys(result)
+    if (
+        tables.kind(result) != "frame"
+        or type(records) is not list
+        or len(records) != len(result)
+        or len(set(keys)) < len(keys)
+    ):
+        return False
+    if not records or not all(
+        type(record) is dict or (type(record) in (list, tuple) and len(record) == len(keys)) for record in records
+    ):
+        return False
+    columns = dict.fromkeys(keys, 0)
+    for record in records[:_RECORDS_READ]:
+        for key, cell in record.items() if type(record) is dict else zip(keys, record):
+            if key in columns:
+                columns[key] |= tracer.shadows.marks(cell)
+    held = tracer.shadows.get(records)
+    common = extra | (held.marks if held else 0) | tracer.shadows.marks(records, 1) & ~union(columns.values())
+    if not sources.adopt(tracer, call, result, common, [shadow for _, shadow in inputs]):
+        tracer.shadows.put(result, Shadow(marks=common))
+    shadow, summaries = tracer.shadows.get(result), getattr(held and held.extra, "summaries", 0)
+    assert shadow is not None
+    related = getattr(tracer.space(shadow.rows), "members", None) is not None
+    shadow.columns = {
+        key: marks & ~(summaries if related else 0) | (shadow.columns or {}).get(key, 0)
+        for key, marks in columns.items()
+    }
+    return True
+
+
+def sort_keys(tracer: Tracer, call: Call) -> Marks | None:
+    """The marks of the columns by which a frame is sorted, where the call names them."""
+    shadow, by = tracer.shadows.get(call.receiver), call.argument(call.name != "sort_values", "by", "columns")
+    if (
+        shadow is None
+        or tables.kind(call.receiver) != "frame"
+        or call.name not in ("sort_values", "nlargest", "nsmallest")
+    ):
+        return None
+    return union(map(shadow.column, by if type(by) is list else [by]))
+
+
+def _ranks(tracer: Tracer, call: Call, result: Any, extra: Marks) -> bool:
+    keys, shadow = sort_keys(tracer, call), tracer.shadows.get(call.receiver)
+    if keys is None or shadow is None or not shadow.columns or list(shadow.columns) != tables.column_keys(result):
+        return False
+    return tracer.shadows.put(
+        result, Shadow(marks=shadow.marks | extra | tracer.as_choice(keys), columns=shadow.columns)
+    )
+
+
 def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> None:
     """Pass marks to a result that shares no rows with the inputs."""
     marks = extra | union(shadow.total() for _, shadow in inputs)
     marks |= union(tracer.shadows.marks(value) for value in call.inputs() if type(value) in (list, tuple, dict))
+    if _tabulates(tracer, call, result, inputs, extra) or _ranks(tracer, call, result, extra):
+        return
     by_column = [shadow for _, shadow in inputs if shadow.columns and shadow.rows is None]
     ranks = any(word in call.name for word in ("sort", "largest", "smallest", "query"))
     stacks_rows = type(call.argument(0)) is list and len(call.args[0]) == tables.length(result) >= sources.MIN_ROWS

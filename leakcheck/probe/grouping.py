@@ -49,8 +49,12 @@ class Grouping:
             visible = alike if alike.any() else visible
         table = self.table.iloc[np.flatnonzero(visible)]
         if tables.kind(table) == "frame":
-            name = self.selection if isinstance(self.selection, str) else getattr(part, "name", None)
-            table = table[list(part.columns)] if tables.kind(part) == "frame" else table.get(name, part)
+            if tables.kind(part) == "frame":
+                table = table[list(part.columns)]
+            else:
+                table = table.get(
+                    self.selection if isinstance(self.selection, str) else getattr(part, "name", None), part
+                )
         return call.mapped(lambda value: table if value is part else value).run()
 
 
@@ -71,8 +75,14 @@ def _deciding_marks(table: Any, keys: list[tuple[Any, Marks]], codes: Array) -> 
 def start(tracer: Tracer, call: Call, result: Any, shadow: Shadow) -> None:
     table, by = call.receiver, call.argument(0, "by")
     keys: list[tuple[Any, Marks]] = []
+    levels = call.kwargs.get("level")
+    by = levels if by is None else by
     for key in by if type(by) is list and len(by) != len(table) else [by]:
-        if tables.kind(table) == "frame" and isinstance(key, (str, int)) and key in table.columns:
+        in_columns = tables.kind(table) == "frame" and isinstance(key, (str, int)) and key in table.columns
+        if isinstance(key, (str, int)) and (levels is not None or not in_columns):
+            values = table.index.get_level_values(key)
+            keys.append((values, tracer.index_marks.get(values.name, 0)))
+        elif in_columns:
             keys.append((table[key], shadow.column(key)))
         else:
             keys.append((key if tables.length(key) == len(table) else None, tracer.shadows.marks(key)))
@@ -155,7 +165,7 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
         result = _run_hidden(tracer, call, shadow)
     else:
         result = call.run()
-        tracer.trace.unrepaired += [call.site] if repairing else []
+        tracer.trace.unrepaired += [call.site] if repairing and learns else []
     with tracer.watching(call.site):
         assert shadow.rows is not None
         bit = 0

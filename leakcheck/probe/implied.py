@@ -24,7 +24,7 @@ class Curve:
 
 
 def note_meeting(tracer: Tracer, site: int, marks: Marks) -> None:
-    """Held-out predictions and their outcomes went into one step, so the script is scoring them by hand."""
+    """Predictions and their outcomes went into one step, so the script is scoring them by hand."""
     waiting = marks & tracer.unscored
     if not waiting or not marks & tracer.origin_bits or tracer.trace.sites[site].plotting:
         return
@@ -35,8 +35,9 @@ def note_meeting(tracer: Tracer, site: int, marks: Marks) -> None:
         outcome = living.outcome_bits(tracer, fit.label_marks)
         if marks & outcome:
             tracer.unscored &= ~prediction.bit
-            held_out = len(rows) > 1 and not isin(rows, fit.features.rows).any()
-            truth = living.outcomes(tracer, rows, outcome, tracer.prediction_bits) if held_out else None
+            # Predictions for all the training rows meet their outcomes in residuals and diagnostics.
+            claims = len(rows) > 1 and not isin(fit.features.rows, rows).all()
+            truth = living.outcomes(tracer, rows, outcome, tracer.prediction_bits) if claims else None
             if truth is not None:
                 predicting.score_own_output(tracer, site, number, truth, "custom", implied=True)
 

@@ -299,6 +299,8 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
     common = shadow.marks & ~tracer.choices(shadow.marks)
     columns = {name: before.get(name, 0) | common for name in keys} if common or not before else dict(before)
     parts = given.by_position(value) if given is not None and tables.width(value) == len(names) else None
+    if type(value) in (list, tuple) and len(value) == len(names) > 1 and not tracer.shadows.with_rows(value):
+        parts = [tracer.shadows.marks(cell) for cell in value]  # one row of a table of results
     choice = tracer.as_choice(key_marks(tracer, site, column_key))
     for n, name in enumerate(names):
         kept = 0 if whole else columns.get(name, 0)

@@ -19,6 +19,7 @@ _NO_AXIS_BY_POSITION = ACROSS_COLUMNS | {"qcut", "cut", "histogram", "winsorize"
 _AXIS_FIRST_METHODS = {"mean", "median", "mode", "std", "var", "min", "max", "sum", "prod", "skew", "rank"}
 _NUMPY_AXIS_THIRD = {"quantile", "percentile", "nanquantile", "nanpercentile"}
 _LIST_STATISTICS = STATISTICS | {"fmean", "stdev", "pstdev", "fsum"}
+SHIFTS = {"shift", "diff", "pct_change"}
 _LONG_LIST = 50
 _NONE_ABSENT = np.zeros(0, dtype=bool)
 
@@ -57,7 +58,7 @@ def looks_ahead(call: Call) -> bool:
     periods = call.argument(0, "periods")
     return (
         call.name in ("bfill", "backfill", "interpolate")
-        or (call.name in ("shift", "diff", "pct_change") and isinstance(periods, int) and periods < 0)
+        or (call.name in SHIFTS and isinstance(periods, int) and periods < 0)
         or (call.name == "rolling" and bool(call.kwargs.get("center")))
         or (call.name == "fillna" and call.kwargs.get("method") in ("bfill", "backfill"))
     ) and call.kwargs.get("axis") not in (1, "columns")
@@ -65,8 +66,11 @@ def looks_ahead(call: Call) -> bool:
 
 def note_absent(lesson: Lesson, values: Any) -> None:
     """pandas skips gaps, so a column that is blanked for the test rows teaches nothing about them."""
-    is_column = tables.kind(values) == "series" and len(values) == len(lesson.rows) >= _LONG_LIST
-    absent = np.asarray(values.isna()) if is_column else _NONE_ABSENT
+    absent = _NONE_ABSENT
+    if tables.is_pandas(values) and len(values) == len(lesson.rows) >= _LONG_LIST and values.size:
+        absent = np.asarray(tables.column_at(values, 0).isna())
+        if tables.width(values) and absent.any():
+            absent = np.asarray(values.isna().all(axis=1))
     earlier = lesson.absent
     lesson.absent = absent if earlier is None else earlier & absent if len(earlier) == len(absent) else _NONE_ABSENT
 

@@ -32,7 +32,8 @@ _BOOKKEEPING = {
     "len", "type", "isinstance", "hasattr", "shape", "size", "ndim", "count", "nunique", "unique", "set", "info",
     "any", "all", "id", "repr", "memory_usage", "array_equal", "allclose", "equals", "keys", "unique_labels",
 }  # fmt: skip
-_COMPARISONS = {"eq", "ne", "and", "mul", "sub", "zip", "logical_and", "corrcoef", "corr", "cov", "isclose"}
+_COLLECTORS = scoring.NOT_SCORERS - {"zip", "where"}
+_FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
 
 
 def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
@@ -60,10 +61,9 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             result = perturb.tallied(tracer, call.site, result)
         if pair is not None:
             scoring.record(tracer, call, *pair)
-        elif tracer.unscored and call.name in _COMPARISONS:
-            implied.note_meeting(
-                tracer, call.site, union(shadow.total() for value, shadow in inputs if tables.width(value) < 2)
-            )
+        elif tracer.unscored and call.name not in _COLLECTORS and not call.name.startswith(("to_", "save", "dump")):
+            read = [shadow for value, shadow in inputs if tables.width(value) < 2 or call.name in _FRAME_SCORERS]
+            implied.note_meeting(tracer, call.site, union(shadow.total() for shadow in read))
         extra |= _learned_meanwhile(tracer, call, learned)
         in_place = (
             (result is None or result is call.receiver)  # from pandas 3, such a call returns the table
@@ -86,7 +86,7 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             after.owner = before.owner
             indexing.update_owner(tracer, call.receiver, after)
         lessons.note_lag(tracer, call, result)
-        sources.note_write(tracer, call)
+        sources.note_write(tracer, call, result)
     return perturb.at_outcome(tracer, result) if tracer.plan.outcome else result
 
 
@@ -96,6 +96,8 @@ def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
     if call.site in tracer.plan.hide:
         if lessons.looks_ahead(call):
             return relearning.run_looking_back(call)
+        if call.name in lessons.SHIFTS:
+            return call.run()  # the same line makes leads and lags
         if tables.length(rows[0][0]) < 0:
             tracer.trace.unrepaired.append(call.site)
             return call.run()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,14 +40,11 @@ def _holding(tracer: Tracer, call: Call) -> Holding:
         return Holding(call, second, first)
     left, _, right = first.partition("~")
 
-    def named(side: str) -> list[Any]:
-        return [key for key in second.columns if re.search(rf"(?<![\w.]){re.escape(str(key))}(?![\w.])", side)]
-
-    shadow, outcome = tracer.shadows.get(second), named(left)[:1]
+    shadow, outcome = tracer.shadows.get(second), flow.named_in(left, second)[:1]
     labels = second[outcome[0]] if outcome else None
     if shadow is not None and outcome:
         tracer.shadows.put(labels, shadow.but(marks=shadow.column(outcome[0]), columns=None))
-    return Holding(call, second, labels, named(right))
+    return Holding(call, second, labels, flow.named_in(right, second))
 
 
 def wrap(tracer: Tracer, call: Call) -> Any:

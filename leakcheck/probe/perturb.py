@@ -92,6 +92,9 @@ def at_source(tracer: Tracer, event: Event, part: int, table: Any, rows: Array) 
         held, donors = among(rows, plan.withheld), np.arange(len(rows))
         if held.all():
             donors = np.random.default_rng(tracer.job.seed).permutation(donors)  # a test file of its own
+        elif plan.quantity:
+            order = donors[~held][np.argsort(tables.as_column(tables.column_at(table, position))[~held])]
+            donors[held] = order[len(order) // 2]
         else:
             donors[held] = np.random.default_rng(tracer.job.seed).choice(donors[~held], int(held.sum()))
         tracer.trace.relabelled += _reorder(table, position, donors)
@@ -146,7 +149,10 @@ def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
     shadow = tracer.shadows.with_rows(table)
     if shadow is None or shadow.rows is None or shadow.flipped or not tables.is_table(table):
         return
-    event, hidden = tracer.event(site, "digest"), tracer.hidden(shadow.rows)
+    event, hidden = (
+        tracer.event(site, "digest"),
+        among(shadow.rows, late) if len(late := tracer.plan.late) else tracer.hidden(shadow.rows),
+    )
     if len(table.shape) > 2 or tables.kind(table) == "sparse":
         return
     found = tracer.trace.digests[event] = (

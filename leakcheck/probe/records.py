@@ -289,14 +289,17 @@ class Plan:
     distort: list[Origin] = field(default_factory=list)
     relabel: list[Origin] = field(default_factory=list)
     mask: list[Origin] = field(default_factory=list)  # outcomes that held-out rows borrow from random training rows
+    quantity: bool = False  # the masked outcome is one, so its median serves and adds no noise
     gently: bool = False  # keep distorted values within the range of the real ones
     trained: Array = field(default_factory=no_rows)
+    late: Array = field(default_factory=no_rows)  # if set, digests watch all other rows, and not the visible ones
     distorted_rows: Array = field(default_factory=no_rows)
     replay: dict[MoveKey, tuple[int, Array]] = field(default_factory=dict)  # rows in, and the positions taken
     tallies: dict[Event, Any] = field(default_factory=dict)  # class counts to keep as they were
     replay_folds: dict[Event, tuple[int, list[tuple[Array, Array]]]] = field(default_factory=dict)
     states: dict[Event, Any] = field(default_factory=dict)  # a stratified split draws more or less, by the outcomes
     proving: set[Event] = field(default_factory=set)  # cross-validations that need not be fitted again
+    failed: set[tuple[int | None, int | None]] = field(default_factory=set)  # cells and lines that fail anyway
     replies: str | None = None  # the run that did fit them
     digests: dict[Event, Digests] | None = None  # empty to record them, full to compare with them
     wanted: dict[CallPath, int] = field(default_factory=dict)  # the run stops once these have seen held_out

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from . import (
     indexing,
     lessons,
     moves,
+    plumbing,
     reshaping,
     scoring,
     selections,
@@ -45,11 +47,21 @@ def _named_columns(tracer: Tracer, call: Call, inputs: list[Carrier]) -> list[Ca
     if call.name == "apply" and tracer.is_own(how):
         words = flow.code_words(how.__code__)
         used = [key for key in table.columns if key in words]
+    elif call.name == "pivot_table" and call.kwargs.get("values") is not None:
+        given = [call.kwargs.get(name) for name in ("values", "index", "columns")]
+        used = [key for keys in given for key in (keys if type(keys) is list else [keys]) if isinstance(key, str)]
     else:
-        used = [key for key in table.columns if call.name in ("eval", "pop") and str(key) in str(how)]
-        used = [how] if call.name == "pop" else used
+        used = [how] if call.name == "pop" else flow.named_in(how, table) if call.name == "eval" else []
     shadow = inputs[0][1]
     return [(table, shadow.but(columns={key: shadow.column(key) for key in used})), *inputs[1:]] if used else inputs
+
+
+def _assign_by_expression(tracer: Tracer, call: Call, result: Any, shadow: Shadow, extra: Marks) -> None:
+    """`frame.eval("bmi = weight / height ** 2")`."""
+    columns = {key: (shadow.columns or {}).get(key, 0) for key in result.columns}
+    for target, expression in re.findall(r"^\s*`?(.+?)`?\s*=(?!=)(.*)", call.argument(0, "expr"), re.MULTILINE):
+        columns[target] = extra | union(columns[key] for key in flow.named_in(expression, result))
+    tracer.shadows.put(result, shadow.but(columns=columns))
 
 
 def _grow(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
@@ -88,6 +100,16 @@ def observe(
     ):
         return
     rows = [carrier for carrier in inputs if carrier[1].rows is not None]
+    boxed = not any(value is given for value, _ in rows for given in call.inputs())  # in lists or dicts, if at all
+    unpacks = type(call.receiver) is dict or call.package == "builtins"
+    if plumbing.only_holds(result, [value for value, _ in rows]) or (
+        boxed and not in_place and tracer.shadows.with_rows(result)
+    ):
+        return
+    if call.name == "reduce" and call.receiver is None and tracer.shadows.with_rows(result):
+        return  # each of its steps was followed
+    if rows and boxed and unpacks and tables.length(result) < 0 and not isinstance(result, (float, np.number)):
+        return
     if hasattr(result, "fit") and not tables.is_table(result) and not sources.is_loader(call):
         prefit = "prefit" in (*call.kwargs, *map(str, [call.kwargs.get("cv")])) or "Frozen" in call.name
         marks = union(
@@ -110,6 +132,8 @@ def observe(
         lessons.note_plain_list(tracer, call, result, extra)
     elif not rows or (sources.is_blank(call) and "like" not in call.name):
         flow.carry_marks(tracer, call, result, inputs if not rows else [], extra)
+    elif call.name == "eval" and tables.kind(result) == "frame":
+        _assign_by_expression(tracer, call, result, rows[0][1], extra)
     else:
         _observe_rows(tracer, call, result, _named_columns(tracer, call, inputs), rows, extra)
 
@@ -125,7 +149,11 @@ def _observe_rows(
     reshape = {"melt": reshaping.melt, "pivot": reshaping.pivot}.get(name)
     if reshape and tables.kind(rows[0][0]) == "frame" and reshape(tracer, call, *rows[0], result):
         return
-    if name == "reshape" and "order" not in call.kwargs and reshaping.refold(tracer, first, result):
+    if (
+        (name == "reshape" or (name == "stack" and tables.kind(call.receiver) == "frame"))
+        and "order" not in call.kwargs
+        and reshaping.refold(tracer, first, result)
+    ):
         return
     if lessons.is_statistic(call, rows):
         lessons.note(tracer, call, result, inputs, extra)
@@ -160,7 +188,9 @@ def _share_rows(
 ) -> bool:
     """Shadow a result that has the rows of an input. False if it has not."""
     rewrites = lessons.rewrites_column(call, rows)
-    parts = list(result[:1] if rewrites or call.name == "factorize" else result) if type(result) is tuple else [result]
+    parts = (
+        list(result[:1] if rewrites or call.name == "factorize" else result) if isinstance(result, tuple) else [result]
+    )
     if type(result) is tuple and len(result) == len(rows[0][1].rows) > 8:  # type: ignore[arg-type]
         parts = [result]
     if not parts or not all(tables.length(part) >= 0 for part in parts):

@@ -64,7 +64,7 @@ def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any) -> Any:
         return result
     picked_by = union(key_marks(tracer, call.site, value) for value in (*call.args, *call.kwargs.values()))
     if call.name == "query":
-        picked_by |= union(shadow.column(key) for key in table.columns if str(key) in call.args[0])
+        picked_by |= union(map(shadow.column, flow.named_in(call.args[0], table)))
     if call.name in ("sort_values", "nlargest", "nsmallest"):
         by = call.argument(call.name != "sort_values", "by", "columns") if tables.kind(table) == "frame" else None
         picked_by |= tracer.indirect(union(map(shadow.column, by if type(by) is list else [by])))

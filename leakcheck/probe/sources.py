@@ -52,7 +52,11 @@ def _place(call: Call) -> str | None:
     return None
 
 
-def note_write(tracer: Tracer, call: Call) -> None:
+def note_write(tracer: Tracer, call: Call, result: Any) -> None:
+    if call.name == "dumps" and isinstance(result, (bytes, str)):
+        tracer.stored["dumped", hash(result)] = _remember(tracer, call.argument(0))
+    elif call.name == "loads" and isinstance(call.argument(0), (bytes, str)):
+        recall(tracer, result, tracer.stored.get(("dumped", hash(call.args[0]))))
     if call.name not in _WRITERS and call.name not in _DUMPERS:
         return
     place = _place(call)
@@ -126,6 +130,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
             return True
         kind = "reshaped"
     parts = [part for part in _parts(result) if tables.kind(part) != "index"]
+    parts = [part for part in parts if part is result or not tracer.shadows.with_rows(part)]
     parts = [part for part in parts if tables.length(part) >= (2 if kind == "file" else MIN_ROWS)]
     if not parts or (marks and kind in ("built", "reshaped") and len(parts[0].shape) == 1):
         return False

@@ -39,7 +39,7 @@ def test_exit_status(study, code, options, status):
         (["study.py", "--map", "data"], "OLD=NEW"),
         (["study.py", "--map", "data=absent"], "absent does not exist"),
         (["study.py", "--python", "absent"], "not a Python interpreter"),
-        (["study.py", "--json", "study.py"], "--json"),
+        (["study.py", "--json", "study.py"], "is an input"),
     ],
 )
 def test_bad_usage_exits_2_and_names_the_cause(study, arguments, cause):

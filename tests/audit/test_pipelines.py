@@ -25,7 +25,7 @@ def cases():
             yield pytest.param(code, by_hand, json.loads(options or "{}"), id=f"{file.stem}-{name}")
 
 
-@pytest.mark.parametrize(("code", "by_hand", "options"), cases())
+@pytest.mark.parametrize(("code", "by_hand", "options"), list(cases()))
 def test_the_planted_leaks_and_no_others_are_found_and_repaired(study, code, by_hand, options):
     options = dict(options)
     within, repaired = options.pop("within", 1e-6), options.pop("repaired", True)

@@ -93,3 +93,20 @@ def test_a_loop_that_breaks_leaves_the_scripts_file_open(study):
         assert len(file.readlines()) == 351
     """
     assert study.audit(textwrap.dedent(code) + SOUND).verdict == "pass"
+
+
+def test_two_outcomes_in_one_loop_are_two_evaluations(study):
+    result = study.audit("""
+        for seed, outcome in enumerate((df.y, df.cost > 0)):
+            Xa, Xb, ya, yb = train_test_split(df[F], outcome, random_state=seed)
+            show(LR().fit(Xa, ya), Xb, yb)
+    """)
+    assert [evaluation.design for evaluation in result.evaluations] == ["holdout", "holdout"]
+
+
+def test_predictions_that_are_only_saved_are_no_evaluation(study):
+    result = study.audit("""
+        train, test = train_test_split(df, random_state=0)
+        test.assign(risk=LR().fit(train[F], train.y).predict(test[F])).to_csv("risks.csv")
+    """)
+    assert result.verdict == "incomplete"
