@@ -53,7 +53,7 @@ def lay_out(folder, block):
         (folder / name).write_text(json.dumps({"cells": [{"cell_type": "code", "source": SCRIPT}]}))
     for name in ("data", "notebooks", "eicu"):
         (folder / name).mkdir()
-    outcome = "status" if "--target status" in block else "died"
+    outcome = "status" if "--outcome status" in block else "died"
     for seed, name in enumerate(["cohort.csv", "other.csv", "data/heart.csv"]):
         features, died, risk = table(seed)
         features.assign(**{outcome: died}).to_csv(folder / name, index=False)

@@ -70,7 +70,7 @@ class Dataset:
             if min(without, having) < least:
                 raise InputError(
                     f"{subject} has {having:,} {unit} with the outcome and {without:,} without it; a study needs at "
-                    f"least {least} of each. Add {unit}, or widen the outcome by giving --target more than once."
+                    f"least {least} of each. Add {unit}, or widen the outcome by giving --outcome more than once."
                 )
 
 

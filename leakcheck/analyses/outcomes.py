@@ -33,7 +33,7 @@ def outcomes(
     """Score each outcome and their union, on the same folds, with separate models and with one shared model."""
     labels = {name: binary(column) for name, column in targets.items()}
     if len(labels) < 2:
-        raise InputError("Comparing outcomes takes at least two. Give --target once for each.")
+        raise InputError("Comparing outcomes takes at least two. Give --outcome once for each.")
     data, model = Dataset.of(features, np.max(list(labels.values()), axis=0), groups), as_model(estimator)
     each = {name: replace(data, outcome=outcome) for name, outcome in labels.items()}
     for name, own in each.items():

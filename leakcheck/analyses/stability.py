@@ -81,7 +81,9 @@ def stability(
     section.charts.append(_against_agreement(votes, data.outcome))
     strata = subgroups.strata(data, subgroups.sex_and_age(features) if by is None else by)
     unchecked = (
-        {} if strata else {"stability: sex and age": "no column for them has large enough groups; name one with --by"}
+        {}
+        if strata
+        else {"stability: sex and age": "no column for them has large enough groups; name one with --subgroup"}
     )
     if strata:
         section.tables.append(subgroups.results(data, strata, risk, votes, members, run))

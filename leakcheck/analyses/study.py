@@ -42,7 +42,7 @@ Names = str | Sequence[str]
 
 def study(
     data: TableLike,
-    target: Names = (),
+    outcome: Names = (),
     *,
     analyses: Names = (),
     baseline: bool = True,
@@ -61,13 +61,13 @@ def study(
     rounds: int = 100,
     agreement: float = 0.9,
     shap: bool = True,
-    by: Names = (),
+    subgroup: Names = (),
     min_subgroup: int | None = None,
     max_subgroup: int | None = None,
     confidence: float = 0.9,
     external: TableLike | None = None,
     site: str | None = None,
-    per_patient: str | os.PathLike[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -89,7 +89,7 @@ def study(
     chosen = [] if isinstance(models, list | tuple) and not models else as_models(models)
     pack = None if rules is None else load_pack(rules)
     declared = Declared(
-        targets=_tuple(target),
+        targets=_tuple(outcome),
         positive=_tuple(positive),
         group=group,
         site=site,
@@ -97,7 +97,7 @@ def study(
         known_after=_tuple(known_after),
         drop=_tuple(drop),
         keep=_tuple(keep),
-        by=_tuple(by),
+        by=_tuple(subgroup),
         missing=tuple(missing),
     )
 
@@ -136,17 +136,17 @@ def study(
     }
     plan |= {name: partial(analysis, groups=groups) for name, analysis in on_request.items() if name in wanted}
 
-    if per_patient is not None:
-        check_output(per_patient, [*result.provenance.sha256, *(pack.sources if pack else ())])
-        with cohort_file(Path(per_patient)):  # refuses an unknown format now, and writes nothing
+    if out is not None:
+        check_output(out, [*result.provenance.sha256, *(pack.sources if pack else ())])
+        with cohort_file(Path(out)):  # refuses an unknown format now, and writes nothing
             pass
     done = {name: analysis(run=run) for name, analysis in plan.items()}
     _fill(result, ready, {name: done[name] for name in _REPORT_ORDER if name in done}, seed)
     if not chosen and not has_xgboost():
         result.notes.append(f"scikit-learn's gradient boosting stands in for XGBoost. {INSTALL_XGBOOST}")
-    if per_patient is not None:
-        _write_rows(Path(per_patient), table, ready, list(done.values()))
-        result.notes.append(f"Each row's results are in {os.fspath(per_patient)}. It holds patient data.")
+    if out is not None:
+        _write_rows(Path(out), table, ready, list(done.values()))
+        result.notes.append(f"Each row's results are in {os.fspath(out)}. It holds patient data.")
     return result
 
 

@@ -23,7 +23,7 @@ def _share(ctx: click.Context, param: click.Parameter, text: str | None) -> Any:
 
 @click.command("score")
 @click.argument("data", metavar="TABLE")
-@shared.outcome("--truth", "truth", required=True)
+@shared.outcome("--truth", required=True)
 @click.option("--score", required=True, multiple=True, metavar="COL", help="A model's predictions. Repeat to compare.")
 @click.option(
     "--task",

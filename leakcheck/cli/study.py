@@ -15,7 +15,7 @@ from leakcheck.cli._progress import progress
     "study", short_help="Show what a leak-free analysis of a cohort achieves.", context_settings={"show_default": True}
 )
 @click.argument("data", metavar="TABLE")
-@shared.outcome("--target", "target", multiple=True, more="Repeat it to study several and their union.")
+@shared.outcome("--target", multiple=True, more="Repeat it to study several and their union.")
 @shared.repeatable("--positive", metavar="LABEL", help="The outcome's value that counts as the event.")
 @shared.group(more="A patient's rows stay in one fold.  [default: found in the data]")
 @click.option("--rules", metavar="PACK", help="A rule pack to check, clean and select the rows with.")
@@ -42,9 +42,7 @@ from leakcheck.cli._progress import progress
 @click.option("--rounds", default=100, metavar="N", help="stability: the number of 75/25 splits.")
 @click.option("--agreement", default=0.9, metavar="SHARE", help="stability: the share of predictions that must agree.")
 @click.option("--shap/--no-shap", default=True, help="stability: compute SHAP importance.")
-@shared.repeatable(
-    "--subgroup", "--by", "by", metavar="COL", help="stability: give results by this, not by sex and age."
-)
+@shared.repeatable("--subgroup", metavar="COL", help="stability: give results by this, not by sex and age.")
 @click.option("--min-subgroup", type=int, metavar="ROWS", help="missingness: the smallest subgroup.")
 @click.option("--max-subgroup", type=int, metavar="ROWS", help="missingness: the largest subgroup.")
 @click.option("--confidence", default=0.9, metavar="SHARE", help="conformal: how often a set must hold the true label.")
@@ -53,8 +51,6 @@ from leakcheck.cli._progress import progress
 @click.option(
     "--out",
     "-o",
-    "--per-patient",
-    "per_patient",
     metavar="FILE",
     help="Write each row's results as .csv, .tsv or .parquet.",
 )
@@ -69,7 +65,7 @@ def command(outputs: Outputs, **options: Any) -> None:
 
     TABLE has one row per record. With --rules it can also be a folder of the pack's tables.
     """
-    outputs.reserve({"--out": options["per_patient"]})
+    outputs.reserve({"--out": options["out"]})
     from leakcheck.analyses.study import study
 
     with progress("study") as report:

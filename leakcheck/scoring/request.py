@@ -34,7 +34,7 @@ class Request:
         problems = {
             f"--task must be one of {', '.join(get_args(Task))}.": self.task not in get_args(Task),
             "Name at least one column with --score.": not self.scores,
-            f"{self.truth!r} is given both as --truth and as --score.": self.truth in self.scores,
+            f"{self.truth!r} is given both as --outcome and as --score.": self.truth in self.scores,
             "--subgroup names the --group column. A report must not list patients.": self.group in self.subgroups,
             "--pooled needs --fold.": self.pooled and self.fold is None,
             "Choose one of --threshold and --alert-rate.": rules > 1,

@@ -26,7 +26,7 @@ _HEADLINES = {"binary": "auroc", "multiclass": "accuracy", "regression": "r2"}
 @one_thread()
 def score(
     data: TableLike,
-    truth: str,
+    outcome: str,
     score: str | Sequence[str],
     *,
     task: Task = "binary",
@@ -48,7 +48,7 @@ def score(
     if isinstance(threshold, str) and threshold != "youden":
         raise InputError(f"The threshold must be a number or 'youden', not {threshold!r}.")
     request = Request(
-        truth=truth,
+        truth=outcome,
         scores=_names(score),
         task=task,
         positive=positive,

@@ -82,7 +82,7 @@ def test_an_external_patient_who_is_also_at_home_is_linked(table):
 def test_every_analysis_reaches_the_reports_and_only_the_rows_file_holds_ids(run):
     outcome = run(
         *("--target", "status", "--with", "all", "--rounds", "4", "--site", "hospital", "--comparator", "sofa"),
-        *("--by", "patient_id", "--json", "out.json", "--html", "out.html", "--per-patient", "rows.csv"),
+        *("--subgroup", "patient_id", "--json", "out.json", "--html", "out.html", "--out", "rows.csv"),
     )
     assert outcome.exit_code == 0, outcome.output
     result = json.loads(Path("out.json").read_text())
@@ -126,7 +126,7 @@ def test_a_table_that_breaks_its_pack_is_not_studied(run):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("", "--target"),
+        ("", "--outcome"),
         ("--target statos", "Did you mean 'status'"),
         ("--target ward", "--positive"),
         ("--target status --positive dead", "No row of 'status' is dead"),
@@ -135,8 +135,8 @@ def test_a_table_that_breaks_its_pack_is_not_studied(run):
         ("--target status --comparator ward", "must hold numbers"),
         ("--target status --with stabilty", "no analysis named"),
         ("--target status --confidence 90", "between 0 and 1"),
-        ("--target status --per-patient cohort.csv", "is an input"),
-        ("--target status --per-patient a.csv --json a.csv", "its own file"),
+        ("--target status --out cohort.csv", "is an input"),
+        ("--target status --out a.csv --json a.csv", "its own file"),
         ("--target status --external cohort.csv --group patient_id", "is in both tables"),
     ],
 )

@@ -55,7 +55,7 @@ def event_values(column: pd.Series[Any], positive: Collection[str]) -> list[str]
     if len(counts) < 2:
         raise InputError(
             f"The target {column.name!r} holds {'one class only' if len(counts) else 'no value'}, so there is nothing "
-            "to tell apart. Check --target, and that no exclusion removed the other class."
+            "to tell apart. Check --outcome, and that no exclusion removed the other class."
         )
     if positive:
         if asked := [label for label in map(_spelling, positive) if label in counts]:

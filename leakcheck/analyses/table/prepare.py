@@ -54,7 +54,7 @@ class WithExternal:
 
 def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
     if not declared.targets:
-        raise InputError("Name the outcome's column with --target, or give --rules with a pack that declares one.")
+        raise InputError("Name the outcome's column with --outcome, or give --rules with a pack that declares one.")
     _require(table, declared.columns, name)
     for column in {*declared.targets} & {declared.group, declared.site, *declared.comparators, *declared.keep}:
         raise InputError(f"{column!r} is the target, so it can have no other role.")
