@@ -46,7 +46,9 @@ def look_ahead_leak(runs: Runs, plan: Plan, cohort: Cohort, fold: Fold, timeout:
         and not np.array_equal(column, cohort.times, equal_nan=True)
     }
     changed = [origin for origin in plan.distort + plan.relabel if origin.name in measured]
-    plan = replace(plan, late=late, distorted_rows=late, distort=changed, relabel=[])
+    plan = replace(
+        plan, early=cohort.lineage.only(early, cohort.ids[is_late]), distorted_rows=late, distort=changed, relabel=[]
+    )
     if not _earlier_rows_change(fold, runs.run([plan], timeout, "looking for foresight")[0], early):
         return None
     control = runs.run([replace(plan, distort=[], digests={})], timeout, "locating a difference")[0]

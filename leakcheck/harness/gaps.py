@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from leakcheck.errors import InputError
 from leakcheck.harness.examine import Case
+from leakcheck.harness.leaks import LABEL_FREE
 from leakcheck.harness.lineage import Lineage, spaces_in
 from leakcheck.harness.processes import Run
 from leakcheck.probe.records import LARGEST_MODULE, Failure
@@ -94,12 +95,13 @@ def _lost_rows(lineage: Lineage, case: Case) -> str | None:
     tested, trained = spaces_in(lineage.real(fold.rows)), spaces_in(lineage.real(fold.train))
     if not tested:
         return None
+    fails = any(leak.rule not in LABEL_FREE for leak in case.established)  # so that a gap changes nothing
     kinds = {lineage.trace.spaces[index].kind for index in tested}
     if any(lineage.trace.spaces[index].is_adrift for index in tested) and not tested & trained:
         return (
             f"The training and test rows of {model} were put together separately, from rows that could not be followed."
         )
-    if "blank" in kinds and len(kinds) > 1 and not case.established:
+    if "blank" in kinds and len(kinds) > 1 and not fails:
         return f"Some test rows of {model} were added to the table from a source that could not be followed."
     if "reshaped" in kinds:
         known = tested | trained | spaces_in(lineage.relatives(lineage.real(fold.rows)))
@@ -108,7 +110,7 @@ def _lost_rows(lineage: Lineage, case: Case) -> str | None:
                 place = lineage.place(lesson.site)
                 return f"The rows of {model} were reshaped after {place} learned from them, and could not be followed."
     followed = fold.fit.features.followed and fold.predictions[0].features.followed
-    if not followed and not (case.proof and case.proof.proved) and not case.established:
+    if not followed and not (case.proof and case.proof.proved) and not fails:
         return f"The features of {model} could not be followed from their source, and perturbation did not clear them."
     return None
 

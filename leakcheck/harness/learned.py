@@ -130,7 +130,12 @@ class Examiner:
             if len(rivals) >= FEWEST_RIVALS and any(lesson.bit & rival.scores for rival in rivals):
                 return None  # reported once, as the pick among them
             message = f"The model or its settings were chosen by a score on {rows}."
-            return self._leak("tuned-on-test", seen, message, remedy)
+            return self._leak(
+                "threshold-on-test" if fold.fit.model == "FixedThresholdClassifier" else "tuned-on-test",
+                seen,
+                message,
+                remedy,
+            )
         steered = [each.given for each in fold.scorings if each.marks & seen.marks and each.given is not None]
         if fold.task == "regression" or all(len(unique(given)) > 2 for given in steered):
             blends = steered and len({id(fit) for fit in fold.fits}) > 1 and one_fold

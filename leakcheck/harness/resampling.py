@@ -165,8 +165,10 @@ def _by_dropping(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Mov
                 "have the real class balance."
             )
             early = rule == "resample-before-split"
+            # The outcomes are often cut in a step of their own.
+            alike = [move for move in moves if any(np.array_equal(move.positions, each.positions) for each in found)]  # type: ignore[arg-type]
             remedy = Remedy(
-                moves={move.key: "keep" for move in found}, redraw=early, restored=lost[:0] if early else lost
+                moves={move.key: "keep" for move in alike}, redraw=early, restored=lost[:0] if early else lost
             )
             return [Leak(rule, site, message, {"test_rows": len(fold.rows), "rows_dropped": len(lost)}, remedy)]
     return []

@@ -26,7 +26,9 @@ class Cut:
     @property
     def site(self) -> int | None:
         first = min(self.train + self.test, key=lambda move: move.history, default=None)
-        return None if first is None else (first.split or first.key)[0]
+        if first is None:
+            return None
+        return (first.split or first.key)[0] if first.drawn_at is None else first.drawn_at
 
     @property
     def can_be_forced(self) -> bool:

@@ -66,7 +66,8 @@ def _melted_rows(cohort: Cohort, fold: Fold, split: int) -> list[Leak]:
     if not melts or not twins:
         return []
     message = (
-        f"`melt` gave each record several rows; {twins:,} of the {len(fold.rows):,} test rows belong to a record that "
+        f"Reshaping gave each record several rows; {twins:,} of the {len(fold.rows):,} test rows belong to a "
+        "record that "
         "also has training rows."
     )
     evidence: dict[str, Cell] = {"test_rows": len(fold.rows), "test_rows_affected": twins}

@@ -23,8 +23,10 @@ def holds_data(base: Any, name: str, result: Any) -> bool:
 
 def read(tracer: Tracer, site: int, base: Any, name: str, result: Any, shadow: Shadow) -> Any:
     kind = tables.kind(base)
-    if kind == "groupby" or (kind in ("frame", "series") and not hasattr(type(base), name)):
+    if kind in ("frame", "series", "groupby") and not hasattr(type(base), name):
         return indexing.read(tracer, site, base, None, name, result)
+    if kind == "groupby":
+        return result
     if name == "columns":
         choice = tracer.choices(shadow.total()) if shadow.rows is not None else 0
         tracer.shadows.put(result, Shadow(marks=choice))

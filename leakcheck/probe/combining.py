@@ -9,7 +9,7 @@ import numpy as np
 
 from . import flow, tables
 from .ids import first_occurrences, rows_at, unique
-from .records import COPY, Array, Marks, Move, roots
+from .records import COPY, Array, Marks, Move, roots, spaces_of
 from .shadows import Shadow, union
 from .tracer import Call, Tracer
 
@@ -41,8 +41,24 @@ def _flag_copies(pieces: list[Array]) -> Array:
     return rows
 
 
+def _claim_drawn_rows(tracer: Tracer, site: int, parts: list[Any]) -> None:
+    """Rows drawn from a distribution that was fitted to the rows beside them are synthetic."""
+    shadows = [shadow for _, shadow in flow.row_carriers(tracer, parts)] if tracer.drawn_from else []
+    homes = [
+        int(spaces_of(shadow.rows[:1])[0]) if shadow.rows is not None and len(shadow.rows) else 0 for shadow in shadows
+    ]
+    for shadow, home in zip(shadows, homes):
+        bits = tracer.drawn_from.get(home, 0)
+        parents = [lesson.rows for lesson in tracer.trace.lessons if lesson.bit & bits]
+        parents = [rows for rows in parents if spaces_of(rows[:1])[0] in set(homes) - {home}]
+        if parents and shadow.rows is not None:
+            flow.synthesise(tracer, site, shadow, len(shadow.rows), min(parents, key=len))
+            shadow.marks, shadow.columns = 0, None
+
+
 def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow | None:
     """The shadow of parts laid one below the other."""
+    _claim_drawn_rows(tracer, site, parts)
     shadows = [tracer.shadows.with_rows(part) for part in parts]
     heights = [1 if tables.width(result) and np.ndim(part) < 2 else max(tables.length(part), 0) for part in parts]
     heights = [

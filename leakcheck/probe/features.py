@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,16 @@ def describe(tracer: Tracer, table: Any, labels: Any = None, used: list[Any] | N
 def part_of(features: Features, positions: Array, history: int, rows: Array | None) -> Features:
     hashes = features.hashes[positions]
     return Features(rows, features.columns, features.names, history, hashes, features.followed, features.sheet)
+
+
+def without_weightless(tracer: Tracer, call: Call, given: Features, labels: Any) -> tuple[Features, Any]:
+    """A row with a weight of zero is not learned from."""
+    weights = call.argument(99, "sample_weight", "weights", "freq_weights")
+    if given.rows is None or tables.length(weights) != len(given.rows) or tables.as_array(weights).all():
+        return given, labels
+    kept = np.flatnonzero(tables.as_array(weights))
+    labels = take_rows(tracer, replace(call, receiver=None, args=(labels,), kwargs={}), len(given.rows), kept).args[0]
+    return part_of(given, kept, given.history, given.rows[kept]), labels
 
 
 def take_rows(tracer: Tracer, call: Call, count: int, positions: Array) -> Call:

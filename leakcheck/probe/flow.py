@@ -261,6 +261,9 @@ def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier
             shadow.marks |= union(other.total() for _, other in inputs)
     _follow_index(tracer, call, result, sharing[0], shadow)
     _blend(tracer, call, shadow, sharing)
+    if tracer.job.declared:
+        known = set(tables.column_keys(main)) if result is not main else set(first.columns or ())
+        sources.keep_declared(tracer, result, shadow, [key for key in tables.column_keys(result) if key not in known])
     keeps_flag = call.name in _NULL_TESTS or (call.name in ("invert", "astype") and first.marks & MISSINGNESS)
     shadow.marks = shadow.marks | MISSINGNESS if keeps_flag else shadow.marks & ~MISSINGNESS
     return shadow
@@ -365,7 +368,7 @@ def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], 
         rest = union(shadow.total() for _, shadow in inputs if shadow not in by_column)
         tracer.shadows.put(result, Shadow(marks=rest | extra, columns=columns))
     elif type(result) in (list, tuple) and 0 < len(result) <= 8 and all(map(tables.is_table, result)):
-        if marks or not sources.adopt(tracer, call, result):
+        if (marks and call.name != "sample") or not sources.adopt(tracer, call, result, marks):
             for item in result:
                 tracer.tag(call.site, item, marks)
     elif not sources.adopt(tracer, call, result, marks, [shadow for _, shadow in inputs]):

@@ -22,7 +22,7 @@ def _supervised(tracer: Tracer, marks: Marks, outcome: Marks) -> list[Lesson]:
         lesson
         for lesson in tracer.trace.lessons
         if lesson.bit & marks
-        and lesson.kind in ("statistic", "transformer")
+        and lesson.kind in ("statistic", "transformer", "model")
         and (union(lesson.operands) | lesson.picked_by | lesson.keys) & outcome
     ]
 
@@ -40,7 +40,7 @@ def _record_fit(tracer: Tracer, learned: list[Lesson], marks: Marks, outcome: Ma
 
     def is_feature(mark: Marks) -> bool:
         origins = mark & tracer.origin_bits
-        is_outcome = bool(origins) and not origins & ~outcome
+        is_outcome = bool(origins & ~marks) and not origins & ~(outcome | marks)  # it went into no prediction
         return bool(mark) and not is_outcome and not mark & own and not tracer.indirect(mark) & ~reached
 
     table, labels = living.best_table(tracer, rows, is_feature), living.outcomes(tracer, rows, outcome, own)

@@ -11,7 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from . import attributes, calls, control, flow, gathering, indexing, library, perturb, results, seeding, steady, tables
+from . import (
+    attributes,
+    calls,
+    control,
+    flow,
+    gathering,
+    grouping,
+    indexing,
+    library,
+    perturb,
+    results,
+    seeding,
+    steady,
+    tables,
+)
 from .control import Loop
 from .records import Marks
 from .shadows import UNTAGGABLE, union
@@ -211,6 +225,8 @@ class Hooks:
         tracer.named.update(
             {name: (item, marks) for name, marks, item in zip(names, found, value if found else ()) if marks}
         )
+        if shadow is not None and tables.kind(value) == "groupby":
+            return grouping.groups_of(tracer, site, value, shadow)
         if shadow is None or (shadow.rows is not None and not shadow.flipped) or tables.kind(value) == "frame":
             return value
         return control.tagged_items(tracer, value, shadow)

@@ -108,6 +108,13 @@ def _read_rows(
         return _looked_up(tracer, row_key, result, shadow)
     if np.ndim(positions) == 2 and positions.shape[1] == 1:
         positions = positions[:, 0]  # as numpy.ix_ gives them
+    if (
+        np.ndim(positions) == 2
+        and not tables.width(table)
+        and not shadow.marks & tracer.prediction_bits
+        and _gathers_neighbours(tracer, site, row_key, result, shadow)
+    ):
+        return result
     if np.ndim(positions) != 1 or tables.length(result) != len(positions):
         tracer.touched.append((table, shadow))
         marks = _narrowed(tracer, site, table, indexer, column_key, shadow, None).total()
@@ -126,12 +133,26 @@ def _read_rows(
     taken = moves.select(tracer, site, (kind, "selection"), table, result, positions, picked_by, split)
     new = tracer.shadows.get(taken)
     assert new is not None
+    moves.credit_split(tracer, new, tagged)
     if taken is not result and not _is_all(column_key):
         taken = (getattr(taken, indexer) if indexer else taken)[:, column_key]
     new = _narrowed(tracer, site, table, indexer, column_key, new, taken)
     new.owner = None
     tracer.shadows.put(taken, new)
     return taken
+
+
+def _gathers_neighbours(tracer: Tracer, site: int, key: Any, result: Any, shadow: Shadow) -> bool:
+    """`y[nearest]`, with several positions for each row: a statistic of other rows."""
+    keys = tracer.shadows.with_rows(key)
+    space = None if keys is None else tracer.space(keys.rows)
+    if keys is None or space is None or space.kind == "blank" or shadow.rows is None:
+        return False
+    lesson = tracer.learn(site, "statistic", "a look-up of neighbours", shadow.rows, [shadow.total()])
+    tracer.trace.unrepaired += [site] if site in tracer.plan.hide else []
+    return tracer.shadows.put(
+        result, keys.but(marks=keys.total() | tracer.indirect(shadow.total()) | lesson.bit, columns=None)
+    )
 
 
 def _is_lookup(tracer: Tracer, key: Any, result: Any, positions: Any) -> bool:
@@ -306,8 +327,7 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
         kept = 0 if whole else columns.get(name, 0)
         columns[name] = kept | (parts[n] if parts else marks) | steering | choice
     shadow.columns, shadow.marks = columns, tracer.choices(shadow.marks)
-    if shadow.rows is not None and tables.kind(base) == "frame" and len(names) == 1 and names[0] in tracer.job.declared:
-        sources.keep_sheet(tracer, base[names], shadow.rows)
+    sources.keep_declared(tracer, base, shadow, names)
 
 
 def update_owner(tracer: Tracer, view: Any, shadow: Shadow) -> None:

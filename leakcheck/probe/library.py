@@ -70,6 +70,8 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             and tables.is_table(call.receiver)
             and (bool(call.kwargs.get("inplace")) or call.name in ("update", "insert", "fill"))
         )
+        if call.package == "numpy" and result is None:
+            _changed_first_argument(tracer, call, inputs, extra)
         before = tracer.shadows.get(call.receiver)
         observe(
             tracer,
@@ -90,8 +92,18 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
     return perturb.at_outcome(tracer, result) if tracer.plan.outcome else result
 
 
+def _changed_first_argument(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
+    """`np.put`, `np.putmask` and `np.copyto` are assignments, and `np.add.at` sums up rows."""
+    if call.name in ("put", "putmask", "place") and len(call.args) == 3:
+        indexing.write(tracer, call.site, call.args[0], None, *call.args[1:])
+    elif call.name == "copyto":
+        indexing.write(tracer, call.site, call.args[0], None, call.kwargs.get("where", indexing.ALL), call.args[1])
+    elif call.name == "at" and flow.row_carriers(tracer, list(call.args[1:])):
+        lessons.note(tracer, call, call.args[0], [each for each in inputs if each[0] is not call.args[0]], extra)
+
+
 def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
-    if not rows or not tracer.plan.hide:
+    if not rows or not tracer.plan.hide or call.name in ("map", "reduce"):  # their steps are repaired one by one
         return call.run()
     if call.site in tracer.plan.hide:
         if lessons.looks_ahead(call):

@@ -40,7 +40,7 @@ def shadow_model(tracer: Tracer, model: Any, fitted: Fitted) -> None:
     tracer.shadows.put(model, Shadow(marks=tracer.trace.fits[fitted.fit].lesson | fitted.settings, extra=fitted))
 
 
-def _continued(tracer: Tracer, call: Call) -> Fitted | None:
+def continued(tracer: Tracer, call: Call) -> Fitted | None:
     """The fit that this one goes on from."""
     model = call.receiver
     if (
@@ -109,10 +109,17 @@ def fit(tracer: Tracer, call: Call) -> Any:
     if given is None or len(tracer.trace.fits) > fits_before:
         return result  # the author's class wraps a model that was traced
     with tracer.watching(call.site):
-        previous = _continued(tracer, call)
+        previous = continued(tracer, call)
         kind = "search" if estimators.is_search(model) else "model"
         key = (*tracer.event(call.site, "fit"), 0)
-        fitted = record_fit(tracer, key, model, given, labels, estimators.settings_of(tracer, model), kind)
+        fitted = record_fit(
+            tracer,
+            key,
+            model,
+            *features.without_weightless(tracer, call, given, labels),
+            estimators.settings_of(tracer, model),
+            kind,
+        )
         record = tracer.trace.fits[-1]
         record.random_state = random_state
         record.watched = watching.watched_rows(tracer, call)

@@ -78,6 +78,14 @@ def moved(
     return shadow.but(rows=rows, history=tracer.record_move(move), picked_by=picked_by)
 
 
+def credit_split(tracer: Tracer, taken: Shadow, key: Shadow | None) -> None:
+    """Where rows were picked by positions that a splitter dealt out, the split is that call."""
+    if key is not None and key.history and taken.history >> len(tracer.trace.moves) - 1:
+        dealt = tracer.trace.moves[key.history.bit_length() - 1]
+        if dealt.kind == "split" and not taken.history & key.history:
+            tracer.trace.moves[-1].drawn_at = dealt.key[0]
+
+
 def lists_names(tracer: Tracer, table: Any, rows: Array | None) -> bool:
     """Whether this may be a table of features and their scores, so that picking its rows picks features."""
     space = tracer.space(rows)

@@ -83,7 +83,8 @@ def _record(tracer: Tracer, call: Call, wrapper: Any, model: Any, name: str, set
     assert holding is not None
     given = features.describe(tracer, holding.table, holding.labels, holding.used)
     key = (*tracer.event(call.site, "fit"), 0)
-    fitted = models.record_fit(tracer, key, name, given, holding.labels, settings | tracer.shadows.marks(wrapper))
+    given, labels = features.without_weightless(tracer, holding.made_by, given, holding.labels)
+    fitted = models.record_fit(tracer, key, name, given, labels, settings | tracer.shadows.marks(wrapper))
     models.shadow_model(tracer, model, fitted)
     tracer.learned["holding", fitted.fit] = holding
 
@@ -136,6 +137,7 @@ def train(tracer: Tracer, call: Call) -> Any:
         return _rewrapped(tracer, call.site, wrapper if watch is None else written, watch, data)
 
     call = features.swap(_with_watch_list(call, watched), written, data)
+    earlier = models.continued(tracer, call)
     with tracer.muted():
         booster = call.run()
     with tracer.watching(call.site):
@@ -143,6 +145,7 @@ def train(tracer: Tracer, call: Call) -> Any:
             call.loose | tracer.shadows.marks([call.argument(0, "params"), call.argument(2, "num_boost_round")])
         )
         _record(tracer, call, data, booster, f"{call.package} Booster", settings)
+        tracer.trace.fits[-1].earlier = None if earlier is None else earlier.fit
         deciding = [holding_of(tracer, wrapper) for wrapper in _watch_list(call) if wrapper is not data]
         watched_rows = flow.row_carriers(tracer, [each.table for each in deciding if each is not None])
         fitted = models.fitted_of(tracer, booster)

@@ -22,7 +22,8 @@ def _donors(column: Array, chosen: Array, trained: Array, is_outcome: bool) -> A
     """For each row, the row whose value it takes: the next category, or the opposite rank."""
     present = column != "" if column.dtype.kind == "U" else column == column
     # A list of categories is no leak, so it must stay as it is: only those of the training rows are traded.
-    pool = np.flatnonzero(present & (trained | ~trained.any()))
+    one_class = is_outcome and bool((column[trained] == column[trained][:1]).all())  # as an anomaly detector learns
+    pool = np.flatnonzero(present & (trained | one_class | ~trained.any()))
     values, first = np.unique(column[pool], return_index=True)
     donors, rows = np.arange(len(column)), np.flatnonzero(present & chosen)
     if len(values) < 2:
@@ -151,7 +152,7 @@ def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
         return
     event, hidden = (
         tracer.event(site, "digest"),
-        among(shadow.rows, late) if len(late := tracer.plan.late) else tracer.hidden(shadow.rows),
+        ~among(shadow.rows, early) if len(early := tracer.plan.early) else tracer.hidden(shadow.rows),
     )
     if len(table.shape) > 2 or tables.kind(table) == "sparse":
         return

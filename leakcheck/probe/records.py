@@ -126,6 +126,7 @@ class Move:
     partner_marks: Marks = 0
     labels: Array | None = None  # a resampler: the outcome of each row before
     split: Event | None = None
+    drawn_at: int | None = None  # the site that split the positions, or the ids, by which it picked
     seeds: int = 0  # concat: the moves that only led to synthetic rows
 
 
@@ -292,7 +293,7 @@ class Plan:
     quantity: bool = False  # the masked outcome is one, so its median serves and adds no noise
     gently: bool = False  # keep distorted values within the range of the real ones
     trained: Array = field(default_factory=no_rows)
-    late: Array = field(default_factory=no_rows)  # if set, digests watch all other rows, and not the visible ones
+    early: Array = field(default_factory=no_rows)  # if set, digests watch these rows, and not the visible ones
     distorted_rows: Array = field(default_factory=no_rows)
     replay: dict[MoveKey, tuple[int, Array]] = field(default_factory=dict)  # rows in, and the positions taken
     tallies: dict[Event, Any] = field(default_factory=dict)  # class counts to keep as they were

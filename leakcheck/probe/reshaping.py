@@ -52,7 +52,7 @@ def pivot(tracer: Tracer, call: Call, table: Any, shadow: Shadow, result: Any) -
     return tracer.shadows.put(result, new)
 
 
-def refold(tracer: Tracer, shadow: Shadow, result: Any) -> bool:
+def refold(tracer: Tracer, call: Call, shadow: Shadow, result: Any) -> bool:
     """`reshape` between one row for each record and several, as when a scaler is fitted on time steps."""
     rows, count = shadow.rows, tables.length(result)
     if (
@@ -64,12 +64,32 @@ def refold(tracer: Tracer, shadow: Shadow, result: Any) -> bool:
     ):
         return False
     if count % len(rows) == 0:
-        new = np.repeat(rows, count // len(rows))
+        positions = np.repeat(np.arange(len(rows)), count // len(rows))
+        new = moves.moved(tracer, (*tracer.event(call.site, "move"), 0), ("melt", call.name), shadow, positions)
     else:
-        new = rows[:: max(1, len(rows) // count)]
-        if len(new) != count or not np.array_equal(np.repeat(new, len(rows) // count), rows):
+        new = shadow.but(rows=rows[:: max(1, len(rows) // count)])
+        assert new.rows is not None
+        if len(new.rows) != count or not np.array_equal(np.repeat(roots(new.rows), len(rows) // count), roots(rows)):
             return False
-    return tracer.shadows.put(result, shadow.but(rows=new, marks=shadow.total(), columns=None))
+    new.marks, new.columns = shadow.total(), None
+    return tracer.shadows.put(result, new)
+
+
+def slide(tracer: Tracer, shadow: Shadow, result: Any) -> bool:
+    """`sliding_window_view`: each window is known by its last row."""
+    if shadow.rows is None or not 0 < tables.length(result) < len(shadow.rows):
+        return False
+    return tracer.shadows.put(result, shadow.but(rows=shadow.rows[-len(result) :], marks=shadow.total(), columns=None))
+
+
+def split_columns(tracer: Tracer, table: Any, shadow: Shadow, parts: list[Any]) -> bool:
+    """`hsplit` and its kin."""
+    if not all(tables.width(part) and len(part) == len(table) for part in parts):
+        return False
+    marks = iter(shadow.by_position(table))
+    for part in parts:
+        tracer.shadows.put(part, shadow.but(marks=0, columns=dict(zip(tables.column_keys(part), marks))))
+    return True
 
 
 def columns_of(tracer: Tracer, items: Any, shadow: Shadow) -> Iterator[tuple[Any, Any]]:

@@ -152,8 +152,12 @@ def _observe_rows(
     if (
         (name == "reshape" or (name == "stack" and tables.kind(call.receiver) == "frame"))
         and "order" not in call.kwargs
-        and reshaping.refold(tracer, first, result)
+        and reshaping.refold(tracer, call, first, result)
     ):
+        return
+    if name == "sliding_window_view" and reshaping.slide(tracer, first, result):
+        return
+    if "split" in name and type(result) is list and reshaping.split_columns(tracer, *rows[0], result):
         return
     if lessons.is_statistic(call, rows):
         lessons.note(tracer, call, result, inputs, extra)

@@ -63,6 +63,10 @@ def seeded(tracer: Tracer, call: Call) -> Call:
     if type(call.function).__name__ == "Parallel" and call.package == "joblib":
         call.function.n_jobs = 1  # the script's own functions can only be followed in this process
         call.function._backend = sys.modules["joblib._parallel_backends"].SequentialBackend(nesting_level=0)
+    if call.name == "ThreadPoolExecutor":
+        return replace(
+            call, args=(1, *call.args[1:]), kwargs={k: v for k, v in call.kwargs.items() if k != "max_workers"}
+        )
     if call.name not in _SEED_TAKERS or call.package not in ("numpy", "random", "builtins"):
         return call
     if any(value is not None for value in (*call.args, *call.kwargs.values())):

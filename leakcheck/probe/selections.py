@@ -142,7 +142,10 @@ def with_row_numbers(tracer: Tracer, call: Call) -> tuple[list[Any], list[Array]
     for table in call.args:
         if tracer.shadows.with_rows(table) is None and type(table) is list and len(table) > 1:
             adopt_list(tracer, call.site, table)
-    outputs = call.function(*call.args, np.arange(tables.length(call.args[0])), **call.kwargs)
+    first = call.args[0]
+    outputs = call.function(
+        *call.args, np.arange(tables.length(first) if tables.is_table(first) else len(first)), **call.kwargs
+    )
     each = len(outputs) // (len(call.args) + 1)
     return outputs[:-each], outputs[-each:]
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import gathering, perturb, tables
-from .records import RANDOM, SQL_JOIN, Array, Event, Marks, Origin, Sheet
+from .records import RANDOM, SQL_JOIN, Array, Event, Marks, Origin, Sheet, spaces_of
 from .shadows import Shadow
 from .tracer import SOURCES_PER_SITE, Call, Tracer
 
@@ -23,7 +23,7 @@ _LOADERS = {"loadtxt", "genfromtxt", "load", "loadmat", "loadarff", "fromfile", 
 _WRITERS = {"to_csv", "to_parquet", "to_pickle", "to_excel", "to_feather", "to_json", "to_sql", "to_hdf", "to_stata"}
 _SQL_STATISTIC = re.compile(r"\b(avg|median|stddev\w*|percent\w*|ntile|rank)\s*\(", re.IGNORECASE)
 _SQL_REORDERS = re.compile(r"\b(order|group|partition)\s+by\b|\bjoin\b", re.IGNORECASE)
-_DUMPERS = {"save", "savetxt", "savez", "savez_compressed", "dump"}
+_DUMPERS = {"save", "savetxt", "savez", "savez_compressed", "dump", "save_model"}
 
 
 def is_loader(call: Call) -> bool:
@@ -42,7 +42,10 @@ def is_blank(call: Call) -> bool:
 
 def _place(call: Call) -> str | None:
     """The file or database table that a reader or writer names."""
-    for value in (*call.args[:2], *(v for k, v in call.kwargs.items() if k.startswith(("path", "file", "name")))):
+    for value in (
+        *call.args[:2],
+        *(v for k, v in call.kwargs.items() if k.startswith(("path", "file", "name", "model_file"))),
+    ):
         name = getattr(value, "name", None) if hasattr(value, "fileno") else value
         if isinstance(name, (str, os.PathLike)):
             text = os.fspath(name)
@@ -55,6 +58,8 @@ def _place(call: Call) -> str | None:
 def note_write(tracer: Tracer, call: Call, result: Any) -> None:
     if call.name == "dumps" and isinstance(result, (bytes, str)):
         tracer.stored["dumped", hash(result)] = _remember(tracer, call.argument(0))
+    elif call.name == "load_model" or "model_file" in call.kwargs:
+        recall(tracer, call.receiver if result is None else result, tracer.stored.get(_place(call)))
     elif call.name == "loads" and isinstance(call.argument(0), (bytes, str)):
         recall(tracer, result, tracer.stored.get(("dumped", hash(call.args[0]))))
     if call.name not in _WRITERS and call.name not in _DUMPERS:
@@ -152,6 +157,8 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
             by_length[count] = rows
         shadow = give_origins(tracer, event, number, part, by_length[count], kind)
         shadow.marks |= marks
+        if marks & tracer.lesson_bits and (is_random(call) or call.name == "sample"):
+            tracer.drawn_from[int(spaces_of(by_length[count])[0])] = marks & tracer.lesson_bits
         histories = [other.history for other in inputs if other.rows is not None] if kind == "reshaped" else [0]
         gathered = gathering.relate(tracer, tracer.shadows.get(call.argument(0, "data")), shadow)
         # The cut of each window is no step in the history of the whole.
@@ -222,6 +229,15 @@ def to_sheet(table: Any, rows: Array, names: list[str], sample: bool = False) ->
 
 def _is_measurement(column: Array) -> bool:
     return column.dtype.kind == "f" and bool((column % 1 > 0).any())
+
+
+def keep_declared(tracer: Tracer, table: Any, shadow: Shadow, new: list[Any]) -> None:
+    """Keep the patient or time column that the user named, where the script makes it itself."""
+    if tracer.job.declared and shadow.rows is not None and tables.kind(table) == "frame":
+        declared = {name.strip().casefold() for name in tracer.job.declared}
+        names = [name for name in new if str(name).strip().casefold() in declared]
+        if names:
+            keep_sheet(tracer, table[names], shadow.rows)
 
 
 def keep_sheet(tracer: Tracer, table: Any, rows: Array, event: Event | None = None, part: int = 0) -> None:

@@ -98,6 +98,7 @@ class Tracer:
         self.touched: list[tuple[Any, Shadow]] = []  # tables whose single rows were read
         self.picked: list[tuple[int, Array]] = []  # each filter and slice: its site, and its rows
         self.index_marks: dict[Any, Marks] = {}  # by name: columns that have become the keys of an index
+        self.drawn_from: dict[int, Marks] = {}  # by space: the lessons from which its rows were drawn at random
         self.named: dict[str, tuple[Any, Marks]] = {}  # variables whose value cannot carry a tag
         self.loose: list[tuple[int, Any, Marks]] = []  # the same for recent values, each with its statement
         self.group_host: Shadow | None = None  # set while a groupby calls back into the script

@@ -145,6 +145,9 @@ def shadow_output(tracer: Tracer, call: Call, table: Any, result: Any) -> None:
     if "Imputer" in type(step).__name__ and not _has_gaps(step, table):
         learned = 0
     flow.note_fill(tracer, "fillna", learned, shadow.picked_by if shadow else 0)
+    if shadow is not None and shadow.flipped and tables.width(result) == tables.width(table):
+        tracer.shadows.put(result, shadow.but(marks=shadow.total(), columns=None))  # each record by its own values
+        return
     if shadow is None or (shadow.rows is not None and tables.length(result) != len(shadow.rows)):
         tracer.tag(call.site, result, learned | tracer.shadows.marks(table))
         return

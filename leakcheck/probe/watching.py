@@ -22,6 +22,8 @@ def stops_early(call: Call) -> bool:
     options.update(next((value for value in call.inputs() if type(value) is dict), {}))
     if any(value for name, value in options.items() if name.startswith(("early_stopping_round", "od_wait"))):
         return True
+    if "X_val" in call.kwargs:
+        return True  # scikit-learn takes it for nothing else
     callbacks = str([type(callback).__name__ for callback in options.get("callbacks") or ()])
     return "EarlyStopping" in callbacks or "ModelCheckpoint" in callbacks or call.package == "catboost"
 
@@ -45,10 +47,13 @@ def watch_training_rows(tracer: Tracer, call: Call, table: Any, labels: Any) -> 
         for name, given in call.kwargs.items()
         if name in _WATCH_LISTS
     }
+    changed.update(zip(("X_val", "y_val"), pair if "X_val" in call.kwargs else ()))
     return replace(call, kwargs={**call.kwargs, **changed})
 
 
 def _watch_list(call: Call) -> list[Any]:
+    if call.kwargs.get("X_val") is not None:
+        return [(call.kwargs["X_val"], call.kwargs.get("y_val"))]
     given = next((call.kwargs[name] for name in _WATCH_LISTS if call.kwargs.get(name)), None)
     return [] if given is None else given if type(given) is list and type(given[0]) in (tuple, list) else [given]
 
