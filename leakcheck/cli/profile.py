@@ -13,11 +13,11 @@ from leakcheck.files import check_output, write_atomically
 @click.argument("path", metavar="TABLE")
 @click.option("--out", "-o", metavar="FILE", default=STDOUT, help="Write the pack here.  [default: standard output]")
 @shared.outcome()
-@shared.group("patient", more="[default: found in the data]")
+@shared.group(more="[default: found in the data]")
 @shared.time()
 @shared.known_after
 def command(
-    path: str, out: str, outcome: str | None, patient: str | None, time: str | None, known_after: tuple[str, ...]
+    path: str, out: str, outcome: str | None, group: str | None, time: str | None, known_after: tuple[str, ...]
 ) -> None:
     """Draft a rule pack from a table or a folder of tables.
 
@@ -29,7 +29,7 @@ def command(
 
     if out != STDOUT:
         check_output(out, input_files(path))
-    pack = profile(path, outcome=outcome, patient=patient, time=time, known_after=known_after)
+    pack = profile(path, outcome=outcome, group=group, time=time, known_after=known_after)
     if out == STDOUT:
         click.echo(pack.encode(), nl=False)
     else:

@@ -42,22 +42,22 @@ def profile(
     data: Data,
     *,
     outcome: str | None = None,
-    patient: str | None = None,
+    group: str | None = None,
     time: str | None = None,
     known_after: Sequence[str] = (),
 ) -> str:
     """A rule pack in YAML for a table, a folder of tables, a frame, or frames by name.
 
     It holds no id, free text, rare category or one patient's extreme value. Ids are recognised by their column's
-    name; give `patient` if that column's name is unusual.
+    name; give `group` if that column's name is unusual.
     """
-    roles = {"outcome": outcome, "patient": patient, "time": time}
+    roles = {"outcome": outcome, "patient": group, "time": time}
     tables = _read(data, [*filter(None, roles.values()), *known_after])
     everywhere = list(dict.fromkeys(name for table in tables.values() for name in table.cells.columns))
     for name in [*filter(None, roles.values()), *known_after]:
         if name not in everywhere:
             raise InputError(f"There is no column {name!r}. {suggest(name, everywhere)}")
-    drafts = arrange({name: _draft(name, table, patient, outcome) for name, table in tables.items()}, outcome)
+    drafts = arrange({name: _draft(name, table, group, outcome) for name, table in tables.items()}, outcome)
     in_cohort = _cohort_columns(drafts)
     for role, column in roles.items():
         if column and column not in in_cohort:
@@ -65,7 +65,7 @@ def profile(
                 f"The {role} {column!r} is neither in {drafts[0].name} nor in a table that joins it by a key."
             )
     ids = [name for draft in drafts for name in draft.ids if name in in_cohort]
-    roles["patient"] = patient = patient or next(filter(looks_like_patient, ids), None)
+    roles["patient"] = patient = group or next(filter(looks_like_patient, ids), None)
     owners: dict[str, tuple[Draft, pl.Series]] = {}
     for draft in drafts:
         owners[draft.name] = draft, _owners(draft, patient, owners)

@@ -13,9 +13,10 @@ from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.joins import Scans, check_relations, relations
 from leakcheck.cohort.model import Pack
 from leakcheck.cohort.output import cohort_file, presentable
-from leakcheck.cohort.scan import Progress, TableScan
+from leakcheck.cohort.scan import TableScan
 from leakcheck.cohort.summary import Summary
 from leakcheck.cohort.tables import Source
+from leakcheck.parallel import Progress
 from leakcheck.result import Cohort, Result
 
 Sink = Callable[[pl.DataFrame], None]

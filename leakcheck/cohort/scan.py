@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from statistics import median
 
 import numpy as np
@@ -15,8 +15,7 @@ from leakcheck.cohort.model import TableRules
 from leakcheck.cohort.rows import ROW, Hashes, Rows, RowSet, as_mask, is_among, key_hashes, repeated, row_set
 from leakcheck.cohort.tables import Source
 from leakcheck.cohort.values import tidy
-
-Progress = Callable[[str, int, int], None]
+from leakcheck.parallel import Progress
 
 EXAMPLES = 500  # failing values kept for each check, to explain the failure
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from leakcheck.cohort.locate import Data
     from leakcheck.cohort.model import Pack
-    from leakcheck.cohort.scan import Progress
+    from leakcheck.parallel import Progress
     from leakcheck.result import Result
 
 

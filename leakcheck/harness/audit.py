@@ -17,11 +17,12 @@ from leakcheck.harness.lineage import Lineage
 from leakcheck.harness.modelled_rows import Declared
 from leakcheck.harness.notes import DATA_RULES, note_run, note_scope
 from leakcheck.harness.options import checked_redirects, declared_roles, find_interpreter
-from leakcheck.harness.processes import Progress, Run, Runs
+from leakcheck.harness.processes import Run, Runs
 from leakcheck.harness.proof import prove
 from leakcheck.harness.repair import repair
 from leakcheck.harness.reruns import Rerunner
 from leakcheck.harness.thorough import thorough_section
+from leakcheck.parallel import Progress
 from leakcheck.probe.records import Job, Plan, Trace, Unit
 from leakcheck.result import Result
 from leakcheck.source import read_program

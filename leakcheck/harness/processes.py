@@ -13,16 +13,15 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from leakcheck import probe
 from leakcheck.errors import InputError
+from leakcheck.parallel import Progress
 from leakcheck.probe import wire
 from leakcheck.probe.records import LARGEST_MODULE, Job, Plan, Trace
-
-Progress = Callable[[str, int, int], None]
 
 _SERVER = Path(probe.__file__).with_name("server.py")
 # These start no threads and read no settings that a script is likely to change before it imports them.

@@ -14,7 +14,7 @@ import polars as pl
 from leakcheck.cohort.checks import run_with_pandera
 from leakcheck.cohort.layout import respell
 from leakcheck.cohort.locate import locate
-from leakcheck.cohort.model import Exclusion, Pack
+from leakcheck.cohort.model import Pack
 from leakcheck.cohort.run import run_pack, start_scans
 from leakcheck.cohort.tables import frame_source, open_table
 from leakcheck.cohort.values import Notation, infer
@@ -71,16 +71,12 @@ def _for_one_table(pack: Pack, data: Path | pd.DataFrame | pl.DataFrame, result:
     (source,) = locate(data, flat).values()
     present = {name: column for name, column in columns.items() if {name, *column.aliases} & set(source.columns)}
     usable = {*present, *(name for name, formula in pack.derived.items() if set(formula.columns) <= set(present))}
-    steps = tuple(step for step in pack.exclusions if step.kind != "has_row_in" and _needs(step) <= usable)
+    steps = tuple(step for step in pack.exclusions if step.kind != "has_row_in" and usable.issuperset(step.columns))
     for step in pack.exclusions:
         if step not in steps:
             result.unchecked[f"exclusion {step.step!r}"] = "it needs a table or column that was not given"
     key = pack.main.key if set(pack.main.key) <= set(present) else ()
     return replace(flat, tables={pack.main.name: replace(pack.main, columns=present, key=key)}, exclusions=steps)
-
-
-def _needs(step: Exclusion) -> set[str]:
-    return set(step.condition.columns if step.condition else step.names + step.order_by)
 
 
 def _record(path: Path | None, result: Result) -> None:
