@@ -84,7 +84,11 @@ def _plan(claim: Claim) -> Plan:
     outcome = Outcome(lineage, [fold])
     counting = {lesson.site for lesson in trace.lessons if outcome.is_counted_by(lesson) and not features & lesson.bit}
     # A column that says which side a row is on must go on saying so.
-    sides = union(move.picked_by for move in find_cut(lineage, fold).test if move.kind == "filter")
+    sides = union(
+        move.picked_by
+        for move in find_cut(lineage, fold).test
+        if move.kind == "filter" or move.name in ("query", "selection")
+    )
     measured = lineage.origins(
         (features | features >> 1 | _steering(lineage, claim)) & ~(labels | sides | trace.join_keys)
     )

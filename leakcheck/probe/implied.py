@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 
 from . import living, predicting, tables
+from .flow import Carrier
 from .ids import isin
 from .records import Array, Marks, Scoring
 from .shadows import Shadow
 from .tracer import Call, Tracer
+
+_COLLECTORS = {
+    "DataFrame", "concat", "concatenate", "hstack", "column_stack", "r_", "c_", "assign", "append", "extend", "format",
+}  # fmt: skip
+_FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
 
 
 @dataclass
@@ -21,6 +27,20 @@ class Curve:
     scoring: Scoring
     cut_offs: Array
     best: set[int]  # the positions that the usual criteria pick
+
+
+def note_call(tracer: Tracer, call: Call, inputs: list[Carrier]) -> None:
+    """A library call that was given predictions, and beside them other values or the frame that holds both."""
+    if call.name in _COLLECTORS or call.name.startswith(("to_", "save", "dump")):
+        return
+    marks = 0
+    for value, shadow in inputs:
+        own = shadow.total()
+        if tables.width(value) < 2:
+            marks |= own & tracer.prediction_bits or own
+        elif call.name in _FRAME_SCORERS:
+            marks |= own
+    note_meeting(tracer, call.site, marks)
 
 
 def note_meeting(tracer: Tracer, site: int, marks: Marks) -> None:

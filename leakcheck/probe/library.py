@@ -32,8 +32,6 @@ _BOOKKEEPING = {
     "len", "type", "isinstance", "hasattr", "shape", "size", "ndim", "count", "nunique", "unique", "set", "info",
     "any", "all", "id", "repr", "memory_usage", "array_equal", "allclose", "equals", "keys", "unique_labels",
 }  # fmt: skip
-_COLLECTORS = scoring.NOT_SCORERS - {"zip", "where"}
-_FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
 
 
 def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
@@ -61,10 +59,9 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             result = perturb.tallied(tracer, call.site, result)
         if pair is not None:
             scoring.record(tracer, call, *pair)
-        elif tracer.unscored and call.name not in _COLLECTORS and not call.name.startswith(("to_", "save", "dump")):
-            read = [shadow for value, shadow in inputs if tables.width(value) < 2 or call.name in _FRAME_SCORERS]
-            implied.note_meeting(tracer, call.site, union(shadow.total() for shadow in read))
         extra |= _learned_meanwhile(tracer, call, learned)
+        if pair is None and tracer.unscored:
+            implied.note_call(tracer, call, inputs)
         in_place = (
             (result is None or result is call.receiver)  # from pandas 3, such a call returns the table
             and tables.is_table(call.receiver)

@@ -143,7 +143,7 @@ def _observe_rows(
 ) -> None:
     """The result of a call that was given rows."""
     name, first = call.name, rows[0][1]
-    if name == "groupby" and tables.kind(result) == "groupby":
+    if name == "groupby" and tables.kind(result) == "groupby" and not first.flipped:
         grouping.start(tracer, call, result, first)
         return
     reshape = {"melt": reshaping.melt, "pivot": reshaping.pivot}.get(name)

@@ -17,7 +17,7 @@ from .vocabulary import METRIC_FUNCTIONS
 
 PICKERS = {"max", "min", "argmax", "argmin", "idxmax", "idxmin", "nanargmax", "nanargmin", "gt", "ge", "lt", "le"}
 _MEETINGS = {"eq": "accuracy", "ne": "accuracy", "equal": "accuracy", "sub": "rmse", "crosstab": "confusion"}
-NOT_SCORERS = {"DataFrame", "concat", "zip", "print", "column_stack", "assign", "append", "extend", "format", "where"}
+_NOT_SCORERS = {"DataFrame", "concat", "zip", "print", "column_stack", "assign", "append", "extend", "format", "where"}
 _UNTRACED = "predictions that could not be traced to a model were scored"
 _TRUTH_NAMES = ("y_true", "y1")
 _GIVEN_NAMES = ("y_pred", "y_score", "y_proba", "y_prob", "probas_pred", "y2")
@@ -42,7 +42,7 @@ def _is_outcome(tracer: Tracer, value: Any, given: Any) -> bool:
 
 def find_pair(tracer: Tracer, call: Call) -> tuple[Any, Any, str] | None:
     """The truth and the predictions that this call compares, and the metric's name."""
-    if call.name in NOT_SCORERS:
+    if call.name in _NOT_SCORERS:
         return None
     if call.name in _MEETINGS and (pair := _meets_handmade(tracer, call)) is not None:
         return pair
