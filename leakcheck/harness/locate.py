@@ -45,16 +45,14 @@ def _own_outcome_is_a_feature(runs: Runs, cohort: Cohort, fold: Fold, run: Run, 
     return bool(isin(one, _changed_rows(fold, runs.run([plan], timeout, _LABEL)[0])).all())
 
 
-def _culprit(trace: Trace, marks: Marks) -> Lesson | None:
-    return next((lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind == "unexplained"), None)
+def _culprit(trace: Trace, marks: Marks, kind: str) -> Lesson | None:
+    return next((lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind == kind), None)
 
 
 def _as_proxy(leak: Leak, run: Run, fold: Fold, features: Features, culprit: Lesson) -> Leak:
     """A column that is computed from every row's own outcome, and from nothing learned, is the outcome in disguise."""
     made = {name: marks for name, marks in zip(features.names, features.columns, strict=False) if marks & culprit.bit}
-    learned = [
-        lesson for lesson in Lineage(run.trace or Trace()).lessons(union(made.values())) if lesson.kind != "unexplained"
-    ]
+    learned = [lesson for lesson in Lineage(run.trace or Trace()).lessons(union(made.values())) if lesson.kind != "own"]
     relabelled = isin(roots(fold.rows), run.plan.withheld).sum()
     if (
         len(made) == len(features.names)
@@ -89,7 +87,7 @@ def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | Non
         recorded = all(space.kind == "file" for space in cohort.lineage.spaces(cohort.ids))
         if found is None or not labelled or not recorded:
             return None
-        culprit = _culprit(trace, union(found[1].features.columns))
+        culprit = _culprit(trace, union(found[1].features.columns), "own")
         if culprit is None:
             return leak(
                 "labels-in-features", fold.predictions[0].key[0], "the features that this line hands to the model"
@@ -97,7 +95,7 @@ def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | Non
         own = leak("labels-in-features", culprit.site, "the features that this line makes for them")
         return _as_proxy(own, run, fold, found[1].features, culprit)
     marks = union(mark for fit in trace.fits if fit.key == fold.fit.key for mark in fit.features.columns)
-    culprit = _culprit(trace, marks)
+    culprit = _culprit(trace, marks, "unexplained")
     if culprit is None or culprit.name in _CATEGORY_LISTS:
         return None
     if marks & culprit.bit:

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import tables
 from .ids import among, find, unique
-from .records import Array, Event, Origin
+from .records import Array, Event, Marks, Origin
 from .tracer import Tracer
 from .vocabulary import STATISTICS
 
@@ -145,6 +145,10 @@ def _digests(table: Any, positions: Array) -> dict[str, int]:
     return {str(key): tables.digest(tables.row_hashes(tables.column_at(part, n))) for n, key in enumerate(keys)}
 
 
+def _marked(tracer: Tracer, kind: str) -> Marks:
+    return sum(lesson.bit * 3 for lesson in tracer.trace.lessons if lesson.kind == kind)
+
+
 def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
     """Mark as a lesson the first step that passes changed values to training rows, or outcomes to features."""
     shadow = tracer.shadows.with_rows(table)
@@ -163,22 +167,18 @@ def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
     expected = (tracer.plan.digests or {}).get(event)
     if expected is None or expected == found:
         return
-    known = sum(lesson.bit * 3 for lesson in tracer.trace.lessons if lesson.kind == "unexplained")
     if list(expected[0]) != list(found[0]):
-        if not shadow.total() & known:
+        if not shadow.total() & _marked(tracer, "unexplained"):
             shadow.marks |= tracer.learn(site, "unexplained", name, shadow.rows).bit << 1
         return
     marks = dict(zip(tables.column_keys(table) or [0], shadow.by_position(table)))
     others = tracer.origin_bits & ~sum(origin.bit for origin in tracer.plan.relabel)
-
-    def is_changed(key: Any) -> bool:
-        is_feature = not tracer.plan.distort and bool(marks[key] & others or name in _RUNNING)
-        return any(expected[side][str(key)] != found[side][str(key)] for side in range(1 + is_feature))
-
-    changed = [key for key in marks if is_changed(key) and not marks[key] & known]
-    if changed:
-        bit = tracer.learn(site, "unexplained", name, shadow.rows).bit
-        if tables.width(table):
-            shadow.columns = {**marks, **{key: marks[key] | bit for key in changed}}
-        else:
-            shadow.marks |= bit
+    features = [key for key in marks if not tracer.plan.distort and (marks[key] & others or name in _RUNNING)]
+    for kind, keys, before, after in zip(("unexplained", "own"), (list(marks), features), expected, found):
+        known = _marked(tracer, kind)
+        for key in (key for key in keys if before[str(key)] != after[str(key)] and not marks[key] & known):
+            marks[key] |= tracer.learn(site, kind, name, shadow.rows).bit
+            if tables.width(table):
+                shadow.columns = marks
+            else:
+                shadow.marks |= marks[key]

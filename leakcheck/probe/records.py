@@ -95,7 +95,7 @@ class Lesson:
 
     bit: Marks
     site: int
-    kind: str  # statistic, transformer, selector, model, search, score, future or unexplained
+    kind: str  # statistic, transformer, selector, model, search, score, future; in a proof, unexplained or own
     name: str
     rows: Array
     operands: set[Marks] = field(default_factory=set)
