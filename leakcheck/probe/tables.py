@@ -122,7 +122,8 @@ def as_column(value: Any) -> Array:
         numbers = np.full(len(value), np.nan)
         numbers[~missing] = present
         return numbers
-    return np.where(missing, "", value).astype(_text_type(present))
+    # A cell may hold a list, which numpy would take for a further axis.
+    return np.array(["" if gap else str(cell) for cell, gap in zip(value, missing)], dtype=_text_type(present))
 
 
 def _text_type(cells: Array) -> str:

@@ -1,6 +1,7 @@
 import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from leakcheck.errors import InputError
 from leakcheck.probe.ids import find, isin, unique
 from leakcheck.probe.records import COPY
+from leakcheck.probe.tables import as_column
 
 SOUND = """
 train, test = train_test_split(df, random_state=0)
@@ -110,3 +112,7 @@ def test_predictions_that_are_only_saved_are_no_evaluation(study):
         test.assign(risk=LR().fit(train[F], train.y).predict(test[F])).to_csv("risks.csv")
     """)
     assert result.verdict == "incomplete"
+
+
+def test_a_column_of_lists_is_read_as_text():
+    assert as_column(pd.Series([["a", "b"], None, []])).tolist() == ["['a', 'b']", "", "[]"]
