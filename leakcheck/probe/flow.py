@@ -16,6 +16,7 @@ from .tracer import Call, Tracer
 
 Carrier = tuple[Any, Shadow]
 
+SORTERS = ("sort_values", "nlargest", "nsmallest")
 _NULL_TESTS = {"isna", "isnull", "notna", "notnull", "isnan", "isfinite"}
 _RELABELLERS = {"reset_index", "set_index", "set_axis", "rename", "DataFrame", "Series", "droplevel", "to_period"}
 _COLUMN_PICKERS = {"drop", "filter", "delete", "take", "reindex", "compress"}
@@ -235,10 +236,14 @@ def _follow_index(tracer: Tracer, call: Call, result: Any, given: Carrier, shado
         shadow.columns = {key: tracer.index_marks[key] if key in back else own for key, own in shadow.columns.items()}
 
 
+def _leaves_rows_in_place(call: Call, result: Any) -> bool:
+    axes = np.atleast_1d(call.kwargs.get("axis", -1 if call.name == "sort" and tables.width(result) else 0))
+    return all(axis not in (0, None) for axis in axes)
+
+
 def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
     """The shadow of a result whose rows are those of an input."""
-    axes = np.atleast_1d(call.kwargs.get("axis", -1 if call.name == "sort" and tables.width(result) else 0))
-    within_rows = call.name in _REORDERERS and all(axis not in (0, None) for axis in axes)
+    within_rows = call.name in _REORDERERS and _leaves_rows_in_place(call, result)
     found = aligned_rows(tracer, "" if within_rows else call.name, result, inputs)
     if found is None:
         return None
@@ -328,16 +333,17 @@ def _tabulates(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], e
     return True
 
 
-def sort_keys(tracer: Tracer, call: Call) -> Marks | None:
-    """The marks of the columns by which a frame is sorted, where the call names them."""
-    shadow, by = tracer.shadows.get(call.receiver), call.argument(call.name != "sort_values", "by", "columns")
-    if (
-        shadow is None
-        or tables.kind(call.receiver) != "frame"
-        or call.name not in ("sort_values", "nlargest", "nsmallest")
-    ):
-        return None
+def sorted_by(call: Call, table: Any, shadow: Shadow) -> Marks:
+    """The marks of the columns by which one of SORTERS orders this table."""
+    by = call.argument(call.name != "sort_values", "by", "columns") if tables.kind(table) == "frame" else None
     return union(map(shadow.column, by if type(by) is list else [by]))
+
+
+def sort_keys(tracer: Tracer, call: Call) -> Marks | None:
+    """The same, for any call; None unless it sorts a frame that has a shadow."""
+    sorts_frame = call.name in SORTERS and tables.kind(call.receiver) == "frame"
+    shadow = tracer.shadows.get(call.receiver) if sorts_frame else None
+    return None if shadow is None else sorted_by(call, call.receiver, shadow)
 
 
 def _ranks(tracer: Tracer, call: Call, result: Any, extra: Marks) -> bool:
@@ -351,10 +357,10 @@ def _ranks(tracer: Tracer, call: Call, result: Any, extra: Marks) -> bool:
 
 def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> None:
     """Pass marks to a result that shares no rows with the inputs."""
-    marks = extra | union(shadow.total() for _, shadow in inputs)
-    marks |= union(tracer.shadows.marks(value) for value in call.inputs() if type(value) in (list, tuple, dict))
     if _tabulates(tracer, call, result, inputs, extra) or _ranks(tracer, call, result, extra):
         return
+    marks = extra | union(shadow.total() for _, shadow in inputs)
+    marks |= union(tracer.shadows.marks(value) for value in call.inputs() if type(value) in (list, tuple, dict))
     by_column = [shadow for _, shadow in inputs if shadow.columns and shadow.rows is None]
     ranks = any(word in call.name for word in ("sort", "largest", "smallest", "query"))
     stacks_rows = type(call.argument(0)) is list and len(call.args[0]) == tables.length(result) >= sources.MIN_ROWS

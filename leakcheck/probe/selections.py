@@ -65,9 +65,8 @@ def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any) -> Any:
     picked_by = union(key_marks(tracer, call.site, value) for value in (*call.args, *call.kwargs.values()))
     if call.name == "query":
         picked_by |= union(map(shadow.column, flow.named_in(call.args[0], table)))
-    if call.name in ("sort_values", "nlargest", "nsmallest"):
-        by = call.argument(call.name != "sort_values", "by", "columns") if tables.kind(table) == "frame" else None
-        picked_by |= tracer.indirect(union(map(shadow.column, by if type(by) is list else [by])))
+    if call.name in flow.SORTERS:
+        picked_by |= tracer.indirect(flow.sorted_by(call, table, shadow))
     grouped = tracer.shadows.get(call.receiver) if call.receiver is not table else None
     picked_by |= (grouped.picked_by if grouped else 0) | (RANDOM if call.name == "sample" else 0)
     how = ("draw" if picked_by & RANDOM else PANDAS_METHODS[call.name], call.name)
