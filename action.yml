@@ -33,7 +33,7 @@ runs:
   using: composite
   steps:
     - id: own
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
         update-environment: false
@@ -74,7 +74,7 @@ runs:
 
     - name: Upload the reports
       if: ${{ !cancelled() && inputs.artifact-name != '' && steps.gate.outputs.reports != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact-name }}
         path: ${{ steps.gate.outputs.reports }}

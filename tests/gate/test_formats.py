@@ -19,6 +19,7 @@ from leakcheck.report.ci_formats.junit import to_junit
 from leakcheck.report.ci_formats.markdown import MAX_CHARACTERS, to_markdown
 from leakcheck.report.ci_formats.sarif import to_sarif
 from leakcheck.result import Finding, Place, Result
+from leakcheck.suppressions import BASELINED
 
 HOSTILE = "a,b: 100% <img src=x> [x](http://e.org) `|` @ann {0} \x00\x1b\ufffe\ud800\r\n::error::x\n# h"
 texts = st.sampled_from([HOSTILE, "", "1. - x"]) | st.text(max_size=12)
@@ -54,21 +55,30 @@ WORST = Result("ci", HOSTILE, [Finding("tuned-on-test", "error", HOSTILE, "a.py"
 def test_sarif_meets_its_schema(result):
     schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes())
     validator = jsonschema.validators.validator_for(schema)
-    assert not list(
-        validator(schema, format_checker=validator.FORMAT_CHECKER).iter_errors(json.loads(to_sarif(result)))
-    )
+    log = json.loads(to_sarif(result))
+    log["runs"][0]["results"] += log["runs"][0]["properties"]["suppressedResults"]  # these are results too
+    assert not list(validator(schema, format_checker=validator.FORMAT_CHECKER).iter_errors(log))
 
 
 @given(results)
 def test_sarif_holds_every_finding_and_no_private_text(result):
     (run,) = json.loads(to_sarif(result))["runs"]
-    assert len({entry["partialFingerprints"]["leakcheck/v1"] for entry in run["results"]}) == len(result.findings)
-    assert all(run["tool"]["driver"]["rules"][entry["ruleIndex"]]["id"] == entry["ruleId"] for entry in run["results"])
-    assert sum("suppressions" in entry for entry in run["results"]) == sum(
-        f.suppressed is not None for f in result.findings
-    )
+    entries = run["results"] + run["properties"]["suppressedResults"]
+    assert len({entry["partialFingerprints"]["leakcheck/v1"] for entry in entries}) == len(result.findings)
+    assert all(run["tool"]["driver"]["rules"][entry["ruleIndex"]]["id"] == entry["ruleId"] for entry in entries)
     assert run["invocations"][0]["executionSuccessful"] is (result.verdict != "incomplete")
     assert not any("4711" in render(result) for render in (to_junit, to_markdown, to_annotations))
+
+
+def test_a_suppressed_finding_is_no_sarif_result_and_keeps_its_reason():
+    reasons = ["as published", None, f"{BASELINED} old.json."]
+    result = Result("ci", ".", [Finding("tuned-on-test", "error", "m", "a.py", 1, suppressed=r) for r in reasons])
+    (run,) = json.loads(to_sarif(result))["runs"]
+    assert [entry["suppressions"] for entry in run["results"]] == [[]]
+    assert [entry["suppressions"] for entry in run["properties"]["suppressedResults"]] == [
+        [{"kind": "inSource", "justification": reasons[0]}],
+        [{"kind": "external", "justification": reasons[2]}],
+    ]
 
 
 @given(results)

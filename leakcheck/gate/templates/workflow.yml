@@ -16,15 +16,15 @@ jobs:
         working-directory: <<folder>>
 {% endif %}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "<<python>>"
 {% if install %}
       - name: Install the study's packages
         run: <<install>>
 {% endif %}
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         id: own
         with:
           python-version: "3.12"
@@ -47,7 +47,7 @@ jobs:
           --python "$(command -v python)"
 {% endif %}
           --markdown "$GITHUB_STEP_SUMMARY" --html "$RUNNER_TEMP/leakcheck-report.html"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: leakcheck-report

@@ -22,12 +22,15 @@ SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sar
 def to_sarif(result: Result) -> str:
     names = sorted({*result.checked, *(finding.rule for finding in result.findings)})
     seen: Counter[str] = Counter()
-    results = []
+    results: list[dict[str, Any]] = []
+    # GitHub ignores `suppressions` and opens an alert for each of a run's results, so these are kept apart.
+    suppressed: list[dict[str, Any]] = []
     for finding in ranked(result.findings):
         entry = _result(finding, result.target, names.index(finding.rule))
         identity = _identity(finding)
         seen[identity] += 1
-        results.append(entry | {"partialFingerprints": {"leakcheck/v1": f"{identity}:{seen[identity]}"}})
+        entry["partialFingerprints"] = {"leakcheck/v1": f"{identity}:{seen[identity]}"}
+        (results if finding.suppressed is None else suppressed).append(entry)
     notices = [("error", text) for text in result.incomplete] + [("note", text) for text in caveats(result)]
     invocation = {
         "executionSuccessful": not result.incomplete,
@@ -38,7 +41,7 @@ def to_sarif(result: Result) -> str:
         "tool": {"driver": {"name": "leakcheck", "version": __version__, "rules": list(map(_rule, names))}},
         "invocations": [invocation],
         "results": results,
-        "properties": {"verdict": result.verdict},
+        "properties": {"verdict": result.verdict, "suppressedResults": suppressed},
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -57,7 +60,7 @@ def _rule(name: str) -> dict[str, Any]:
 
 
 def _result(finding: Finding, target: str, rule_index: int) -> dict[str, Any]:
-    entry: dict[str, Any] = {
+    return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
@@ -67,11 +70,15 @@ def _result(finding: Finding, target: str, rule_index: int) -> dict[str, Any]:
             {"id": number, "message": _message(str(place)), **_location(place.file, place.line, place.cell)}
             for number, place in enumerate(finding.related, 1)
         ],
+        "suppressions": _suppressions(finding.suppressed),
     }
-    if finding.suppressed is not None:
-        kind = "external" if finding.suppressed.startswith(BASELINED) else "inSource"
-        entry["suppressions"] = [{"kind": kind, "justification": visible(finding.suppressed)}]
-    return entry
+
+
+def _suppressions(reason: str | None) -> list[dict[str, str]]:
+    """An empty list says "not suppressed". All of a run's results must have a list, or none (3.27.23)."""
+    if reason is None:
+        return []
+    return [{"kind": "external" if reason.startswith(BASELINED) else "inSource", "justification": visible(reason)}]
 
 
 def _message(text: str) -> dict[str, str]:
