@@ -7,16 +7,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
 from leakcheck.cohort.model import Action, Column, RowRule, TableRules
-from leakcheck.cohort.pandera_parts import load_pandera
 from leakcheck.cohort.rows import Rows
 from leakcheck.cohort.values import FEW_SPELLINGS, is_one_of, typed, whole_match
 
 Test = Literal["type", "required", "range", "category", "pattern", "row", "unique", "cardinality", "partner"]
-
-_BREAKS = pl.first().not_().arg_true()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,38 +85,35 @@ def table_checks(table: TableRules) -> list[Check]:
 
 
 def run_with_pandera(frame: pl.DataFrame, checks: Sequence[Check]) -> list[Rows]:
-    # A schema's validate() can be switched off by pandera's environment variables, and runs one query for each
-    # check and another for its failing values. Its backend gives the same verdicts as one query for them all.
-    pandera = load_pandera()
-    queries = [
-        pandera.Backend(_as_pandera(check)).apply(pandera.Data(_lazy(frame, check), check.columns[0]))
-        for check in checks
-    ]
-    failing = pl.collect_all((query.select(_BREAKS) for query in queries), engine="in-memory")
-    return [rows.to_series().to_numpy() for rows in failing]
+    return [_failing_rows(frame, check) for check in checks]
 
 
-def _lazy(frame: pl.DataFrame, check: Check) -> pl.LazyFrame:
-    """Only the check's own columns: planning a query takes time for each column."""
-    return pl.DataFrame([frame.get_column(name) for name in check.columns]).lazy()
+def _failing_rows(frame: pl.DataFrame, check: Check) -> Rows:
+    import pandera.polars as pa  # late: reading a pack or drawing a stand-in need not wait for it
+
+    # Only the check's own columns: planning a query takes time for each column.
+    own = pl.DataFrame([frame.get_column(name) for name in check.columns]).lazy()
+    # pandera's environment variables can switch a schema's validate() off, and change what a built-in check gives.
+    as_pandera = pa.Check(lambda data: data.lazyframe.select(_holds(check).alias("holds")))
+    verdicts = as_pandera(own, check.columns[0]).check_output.lazy().collect()["check_output"]
+    return np.flatnonzero(~verdicts.to_numpy()).astype(np.uint32)
 
 
-def _as_pandera(check: Check) -> Any:
-    pa = load_pandera()
-    column, holds = pl.col(check.columns[0]), check.holds
+def _holds(check: Check) -> pl.Expr:
+    column = pl.col(check.columns[0])
     match check.test, check.values:
         case "range", (low, None):
-            return pa.Check.ge(low)
+            return column.ge(low)
         case "range", (None, high):
-            return pa.Check.le(high)
+            return column.le(high)
         case "range", (low, high):
-            return pa.Check.in_range(low, high)
+            return column.is_between(low, high)
         case "category", values if len(values) <= FEW_SPELLINGS and all(isinstance(v, str) for v in values):
-            holds = is_one_of(column, values)
+            return is_one_of(column, values)
         case "category", values:
-            return pa.Check.isin(list(values))
+            return column.is_in(list(values))
         case "pattern", (pattern,):
-            holds = column.str.contains(pattern)  # Check.str_matches refuses what Python's re lacks, such as \p{L}
+            return column.str.contains(pattern)
         case "required", _:
-            holds = column.is_not_null()
-    return pa.Check(lambda data: data.lazyframe.select(holds.alias("holds")))
+            return column.is_not_null()
+    return check.holds

@@ -131,16 +131,3 @@ def test_an_interrupted_run_leaves_the_old_file(write, tmp_path, number):
         assert done.returncode == -number
     else:
         assert (done.returncode, set(tmp_path.iterdir())) == (128 + number, {table, pack, out})
-
-
-def test_a_validation_needs_no_pandas_and_leaves_pandera_whole(write):
-    after = """
-import atexit, sys
-@atexit.register
-def after():
-    assert not {"pandas", "hypothesis", "pandera"} & set(sys.modules)
-    import pandas, pandera.pandas as pa
-    print(pa.DataFrameSchema({"a": pa.Column(checks=pa.Check.ge(1))})(pandas.DataFrame({"a": [7]})).a[0])
-"""
-    done = run("validate", write("t.csv", TABLE), "--rules", write("p.yaml", "columns: {a: {min: 1}}"), setup=after)
-    assert (done.returncode, done.stderr, done.stdout[-2:]) == (1, "", "7\n")

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pandas as pd
 import pandera.pandas as pa
@@ -117,6 +120,15 @@ def test_switching_pandera_off_hides_nothing(write):
     with config_context(validation_enabled=False):
         assert leakcheck.validate(table, write("p.yaml", PACK)).verdict == "fail"
         assert leakcheck.validate(table, pa.DataFrameSchema({"id": pa.Column(unique=True)})).verdict == "fail"
+
+
+def test_panderas_other_backend_counts_the_same(write):
+    pytest.importorskip("narwhals")
+    table, rules = write("t.csv", TABLE), write("p.yaml", PACK + CHECKS)
+    command = [sys.executable, "-m", "leakcheck", "validate", table, "--rules", rules, "--json", "-"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PANDERA_USE_NARWHALS_BACKEND": "True"})
+    messages = [finding["message"] for finding in json.loads(done.stdout)["findings"]]
+    assert messages == [finding.message for finding in leakcheck.validate(table, rules).findings]
 
 
 @pytest.mark.parametrize(
