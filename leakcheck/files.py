@@ -77,7 +77,7 @@ def _why_not(path: str, inputs: Iterable[StrPath]) -> str | None:
             return "that would overwrite a program. Choose another name"
         if not os.access(target, os.W_OK):
             return "the file is read-only"
-    draft = _draft(Path(target))
+    draft = draft_path(Path(target))
     try:
         draft.touch(exist_ok=False)
         draft.unlink()
@@ -94,12 +94,12 @@ def _is_stream(path: StrPath) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def _draft(target: Path) -> Path:
+def draft_path(target: Path) -> Path:
     return target.with_name(f".leakcheck-{os.urandom(6).hex()}.tmp")
 
 
 def _replace(target: Path, data: bytes) -> None:
-    draft = _draft(target)
+    draft = draft_path(target)
     try:
         with draft.open("xb") as file:
             if target.exists():

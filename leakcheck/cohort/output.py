@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
+from leakcheck.cohort.draft import open_draft, publish
 from leakcheck.cohort.flow import Flow
 from leakcheck.cohort.values import tidy
 from leakcheck.errors import InputError
@@ -39,9 +38,8 @@ def presentable(cohort: pl.DataFrame, flow: Flow) -> pl.DataFrame:
 
 
 class CohortFile:
-    def __init__(self, path: Path, draft: Path, stack: ExitStack) -> None:
-        self.path, self.draft, self.stack = path, draft, stack
-        self.stream = stack.enter_context(draft.open("wb"))
+    def __init__(self, path: Path, draft: IO[bytes], stack: ExitStack) -> None:
+        self.path, self.stream, self.stack = path, draft, stack
         self.parquet: Any = None
         self.escaped = 0
 
@@ -69,10 +67,7 @@ class CohortFile:
 
     def keep(self) -> None:
         self.stack.close()
-        target = self.path.resolve()
-        if target.exists():
-            shutil.copymode(target, self.draft)
-        self.draft.replace(target)
+        publish(self.stream, self.path.resolve())
 
 
 @contextmanager
@@ -80,7 +75,7 @@ def cohort_file(path: Path) -> Iterator[CohortFile]:
     if path.suffix.lower() not in (*_SEPARATORS, ".parquet"):
         raise InputError(f"Cannot write {path}: the cohort's file must end in .csv, .tsv or .parquet.")
     try:
-        with TemporaryDirectory(prefix=".leakcheck-", dir=path.resolve().parent) as folder, ExitStack() as stack:
-            yield CohortFile(path, Path(folder, "cohort"), stack)
+        with open_draft(path.resolve().parent) as draft, ExitStack() as stack:
+            yield CohortFile(path, draft, stack)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
