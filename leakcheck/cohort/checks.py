@@ -33,8 +33,11 @@ Engine = Callable[[pl.DataFrame, Sequence[Check]], list[Rows]]
 
 
 def typed_values(column: Column, texts: Sequence[str | None], *, as_bounds: bool = False) -> tuple[Any, ...]:
-    kind = "number" if as_bounds and column.is_numeric else column.type
-    return tuple(None if text is None else typed(text, kind) for text in texts)
+    values = tuple(None if text is None else typed(text, column.type) for text in texts)
+    if not (as_bounds and column.type == "integer"):
+        return values
+    # A bound of whole numbers may be a fraction. One that is whole stays so, since a float would round a long one.
+    return tuple(typed(text, "number") if text and v is None else v for text, v in zip(texts, values, strict=True))
 
 
 def column_checks(column: Column, is_key: bool) -> Iterator[Check]:
@@ -64,11 +67,8 @@ def _range_in_words(column: Column) -> str:
 
 
 def row_check(rule: RowRule) -> Check:
-    if rule.when is None:
-        return Check("row", rule.rule.columns, rule.name, rule.artefact, holds=rule.rule.expression, rule=rule)
-    columns = tuple(dict.fromkeys(rule.rule.columns + rule.when.columns))
-    holds = pl.when(rule.when.expression).then(rule.rule.expression)
-    return Check("row", columns, rule.name, rule.artefact, holds=holds, rule=rule)
+    holds = pl.when(rule.when.expression).then(rule.rule.expression) if rule.when else rule.rule.expression
+    return Check("row", rule.columns, rule.name, rule.artefact, holds=holds, rule=rule)
 
 
 def table_checks(table: TableRules) -> list[Check]:
@@ -94,12 +94,13 @@ def _failing_rows(frame: pl.DataFrame, check: Check) -> Rows:
     # Only the check's own columns: planning a query takes time for each column.
     own = pl.DataFrame([frame.get_column(name) for name in check.columns]).lazy()
     # pandera's environment variables can switch a schema's validate() off, and change what a built-in check gives.
-    as_pandera = pa.Check(lambda data: data.lazyframe.select(_holds(check).alias("holds")))
-    verdicts = as_pandera(own, check.columns[0]).check_output.lazy().collect()["check_output"]
-    return np.flatnonzero(~verdicts.to_numpy()).astype(np.uint32)
+    as_pandera = pa.Check(lambda data: data.lazyframe.select(verdicts(check).alias("holds")))
+    passed = as_pandera(own, check.columns[0]).check_output.lazy().collect()["check_output"]
+    return np.flatnonzero(~passed.to_numpy()).astype(np.uint32)
 
 
-def _holds(check: Check) -> pl.Expr:
+def verdicts(check: Check) -> pl.Expr:
+    """For each row, whether the check holds; null where a missing value leaves it open."""
     column = pl.col(check.columns[0])
     match check.test, check.values:
         case "range", (low, None):

@@ -75,7 +75,7 @@ _FUNCTIONS: dict[str, tuple[tuple[Kind | None, ...], Kind, Callable[..., pl.Expr
         lambda a, b: a.str.to_lowercase().str.contains(b.str.to_lowercase(), literal=True),
     ),
 }
-_BROAD: dict[Kind, Kind] = {"integer": "number", "date": "datetime"}
+Typed = tuple[pl.Expr, Kind]
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,7 @@ class Formula:
     kind: Kind
     columns: tuple[str, ...]
     expression: pl.Expr = field(compare=False, repr=False)
+    is_by_day: bool = False  # somewhere in it a date meets a timestamp
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def read_formula(node: Node, scope: Scope) -> Formula:
     expression, kind = translator.translate(tree.body, 0)
     if not translator.used:
         raise node.error(f"{text!r} names no column.")
-    return Formula(text, kind, tuple(translator.used), expression)
+    return Formula(text, kind, tuple(translator.used), expression, translator.is_by_day)
 
 
 def read_condition(node: Node, scope: Scope) -> Formula:
@@ -125,6 +126,7 @@ class _Translator:
         self.names: dict[str, str] = {}
         self.used: dict[str, None] = {}
         self.parts = 0
+        self.is_by_day = False
 
     def hide_name(self, match: re.Match[str]) -> str:
         """Swap a column's name for a plain one, so that `class` and `SAPS-I` can be parsed."""
@@ -139,18 +141,29 @@ class _Translator:
         return self.names.get(tree.id, "") if isinstance(tree, ast.Name) else ""
 
     def expect(self, tree: ast.expr, kind: Kind | None, depth: int) -> pl.Expr:
-        if kind == "datetime" and isinstance(tree, ast.Constant):
+        return self.operand(tree, kind, depth)[0]
+
+    def operand(self, tree: ast.expr, kind: Kind | None, depth: int) -> Typed:
+        fitting = ("date", "datetime") if kind in ("date", "datetime") else (kind,)
+        if "date" in fitting and isinstance(tree, ast.Constant):
             moment = typed(str(tree.value), "datetime")
             if moment is None:
                 raise self.node.error(f'{tree.value!r} is not a date. Write it as "2020-01-31", in quotes.')
-            return pl.lit(moment)
+            return pl.lit(moment), "datetime" if ":" in str(tree.value) else "date"
         expression, found = self.translate(tree, depth + 1)
-        if kind not in (None, found):
+        if kind is not None and found not in fitting:
             what = repr(self.name(tree) or getattr(tree, "value", "a part of the formula"))
             raise self.node.error(f"{what} is of type {found}, where {kind} is needed. Check the column's `type:`.")
-        return expression
+        return expression, found
 
-    def translate(self, tree: ast.expr, depth: int) -> tuple[pl.Expr, Kind]:
+    def align(self, *operands: Typed) -> list[pl.Expr]:
+        """A date means its whole day, so beside one a timestamp counts as the day that it falls on."""
+        if {kind for _, kind in operands} != {"date", "datetime"}:
+            return [expression for expression, _ in operands]
+        self.is_by_day = True
+        return [expression if kind == "date" else expression.dt.truncate("1d") for expression, kind in operands]
+
+    def translate(self, tree: ast.expr, depth: int) -> Typed:
         if depth > MOST_FORMULA_DEPTH:
             raise self.node.error(f"a formula may nest up to {MOST_FORMULA_DEPTH} levels.")
         self.parts += 1  # `a < b < c` and `b in [...]` repeat b
@@ -183,13 +196,14 @@ class _Translator:
             f"functions {', '.join(_FUNCTIONS)}."
         )
 
-    def column(self, name: str) -> tuple[pl.Expr, Kind]:
+    def column(self, name: str) -> Typed:
         if name not in self.scope.kinds:
             if name.lower() in ("true", "false"):
                 return pl.lit(name.lower() == "true"), "boolean"
             raise self.node.error(f"unknown column {name!r}. {suggest(name, self.scope.kinds)}")
         self.used[name] = None
-        return pl.col(name), _BROAD.get(self.scope.kinds[name], self.scope.kinds[name])
+        kind = self.scope.kinds[name]
+        return pl.col(name), "number" if kind == "integer" else kind
 
     def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr, depth: int) -> pl.Expr:
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple) and right.elts:
@@ -198,24 +212,27 @@ class _Translator:
         if type(op) not in _COMPARISONS:
             raise self.node.error('`in` takes a list, such as ["a", "b"].')
         if isinstance(left, ast.Constant):
-            b, kind = self.translate(right, depth + 1)
-            a = self.expect(left, kind, depth)
+            b = self.translate(right, depth + 1)
+            a = self.operand(left, b[1], depth)
         else:
-            a, kind = self.translate(left, depth + 1)
-            b = self.expect(right, kind, depth)
+            a = self.translate(left, depth + 1)
+            b = self.operand(right, a[1], depth)
         for column, value in ((left, right), (right, left)):
             valid = self.scope.categories.get(self.name(column))
-            if valid and kind == "text" and isinstance(value, ast.Constant) and value.value not in valid:
+            if valid and a[1] == "text" and isinstance(value, ast.Constant) and value.value not in valid:
                 raise self.node.error(
                     f"{value.value!r} is not a category of {self.name(column)}. {suggest(str(value.value), valid)}"
                 )
-        result: pl.Expr = _COMPARISONS[type(op)](a, b)
+        result: pl.Expr = _COMPARISONS[type(op)](*self.align(a, b))
         return result
 
-    def call(self, name: str, arguments: list[ast.expr], depth: int) -> tuple[pl.Expr, Kind]:
+    def call(self, name: str, arguments: list[ast.expr], depth: int) -> Typed:
         if name not in _FUNCTIONS:
             raise self.node.error(f"unknown function {name!r}. {suggest(name, _FUNCTIONS)}")
         takes, gives, build = _FUNCTIONS[name]
         if len(arguments) != len(takes):
             raise self.node.error(f"{name}() takes {len(takes)} value(s), but got {len(arguments)}.")
-        return build(*(self.expect(tree, kind, depth) for tree, kind in zip(arguments, takes, strict=True))), gives
+        operands = [self.operand(tree, kind, depth) for tree, kind in zip(arguments, takes, strict=True)]
+        if any(isinstance(tree, ast.Constant) for tree in arguments):
+            return build(*(expression for expression, _ in operands)), gives  # a quoted day is a fixed origin
+        return build(*self.align(*operands)), gives

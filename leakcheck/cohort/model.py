@@ -72,6 +72,10 @@ class RowRule:
     when: Formula | None = None
     artefact: Action = "fail"
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.rule.columns + (self.when.columns if self.when else ())))
+
 
 @dataclass(frozen=True)
 class Join:
@@ -95,6 +99,8 @@ class TableRules:
     optional: bool = False
     options: FileOptions = field(default_factory=FileOptions)
     rows: int | None = None  # observed
+    missing: tuple[str, ...] = ()  # codes for each column that has none of its own, declared or not
+    cohort_checks: tuple[RowRule, ...] = ()  # of the first table: those that name joined or derived columns
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from pandera.config import config_context
 
 import leakcheck
 from leakcheck.cli import main
-from leakcheck.cohort.gx import import_gx
+from leakcheck.cohort.gx import export_suite, import_gx
+from leakcheck.cohort.packs import load_pack
 
 PACK = """
 key: id
@@ -144,3 +145,92 @@ def test_panderas_other_backend_counts_the_same(write):
 def test_a_pandera_rule_that_cannot_run_is_an_error(write, column, message):
     with pytest.raises(leakcheck.InputError, match=message):
         leakcheck.validate(write("t.csv", TABLE), write("s.yaml", f"schema_type: dataframe\ncolumns:\n  sex: {column}"))
+
+
+def found(result):
+    return sorted((f.rule, f.evidence["column"], f.evidence["rows"]) for f in result.findings)
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        (pa.Column(int, pa.Check.ge(0), coerce=True), ["5", "-2", "10"]),
+        (pa.Column(int, pa.Check.ge(0), unique=True), ["5", "-2", "10"]),
+        (pa.Column(float, pa.Check.lt(9), nullable=True), ["5.5", "10", "?"]),
+        (pa.Column(checks=pa.Check.notin([-2])), ["5", "-2", "10"]),
+        (pa.Column(checks=pa.Check(lambda cells: cells % 5 == 0)), ["5", "-2", "10"]),
+        (pa.Column(bool, pa.Check.eq(True), coerce=True), ["true", "false", "true"]),
+        (pa.Column("datetime64[ns]", pa.Check.ge(pd.Timestamp("2020")), coerce=True), ["2021-01-01", "2019-01-01"]),
+        (pa.Column("datetime64[ns]", pa.Check.ge(pd.Timestamp("2020")), coerce=True), ["1 May 2021", "1 May 2019"]),
+    ],
+)
+def test_a_text_cell_hides_no_other_fault_of_its_column(write, column, cells):
+    schema = pa.DataFrameSchema({"x": column, "n": pa.Column(int, pa.Check.gt(0))})
+    clean = "x,n\n" + "".join(f"{cell},1\n" for cell in cells)
+    assert found(leakcheck.validate(write("t.csv", clean), schema)) == [("schema-violation", "x", 1)]
+    result = leakcheck.validate(write("t.csv", clean.replace("\n", "\npending,0\n", 1)), schema, show_rows=1)
+    assert found(result) == [("schema-violation", "n", 1), ("schema-violation", "x", 1), ("wrong-type", "x", 1)]
+    assert result.private[-1].splitlines()[-1].startswith("3 ")  # the row keeps its number
+
+
+def test_text_cells_in_several_columns_of_a_frame_hide_nothing():
+    import pandera.polars as pp
+
+    frame = pd.DataFrame({"a1": ["x", -1, 10, 9], "a2": [-1, "y", 9, 10]}, index=[7, 7, 8, 9])
+    each = [(rule, name, 1) for rule in ("schema-violation", "wrong-type") for name in ("a1", "a2")]
+    columns = {"a.": pa.Column(int, pa.Check.ge(0), regex=True)}
+    schema = pa.DataFrameSchema(columns, pa.Check(lambda table: table.a1 < table.a2))
+    assert found(leakcheck.validate(frame, schema)) == sorted([*each, ("schema-violation", "table", 1)])
+    schema = pp.DataFrameSchema({name: pp.Column(int, pp.Check.ge(0)) for name in frame}, coerce=True)
+    assert found(leakcheck.validate(frame.astype(str), schema)) == each
+
+
+def test_codes_that_are_mostly_digits_stay_text(write):
+    schema = pa.DataFrameSchema({"icd": pa.Column(checks=[pa.Check.str_length(3, 3), pa.Check.ne("250")])})
+    assert found(leakcheck.validate(write("t.csv", "icd\n410\n250\nV10\n"), schema)) == [("schema-violation", "icd", 1)]
+
+
+def test_a_text_cell_hides_no_fault_from_a_suite(write, gx):
+    known = gx.expectations
+    expectations = [
+        known.ExpectColumnValuesToBeBetween(column="a", min_value=0),
+        known.ExpectColumnValuesToBeInSet(column="b", value_set=[9, 10]),
+        known.ExpectColumnPairValuesAToBeGreaterThanB(column_A="a", column_B="b"),
+        known.ExpectTableRowCountToEqual(value=5),
+    ]
+    result = leakcheck.validate(
+        write("t.csv", "a,b\nx,3\n-1,y\n10,9\n9,10\n11,9\n"), gx.ExpectationSuite("s", expectations)
+    )
+    each = [(rule, name, 1) for rule in ("schema-violation", "wrong-type") for name in "ab"]
+    assert found(result) == sorted([*each, ("schema-violation", "a, b", 1)])
+
+
+AWKWARD = r"""
+columns:
+  letters: {pattern: '[[:alpha:]]+'}
+  name: {pattern: '\p{L}+'}
+  word: {pattern: '\w+'}
+  long: {type: integer, categories: [9007199254740993], max: 9007199254740992}
+  longer: integer
+  day: date
+  seen: datetime
+checks: [longer > long, day >= seen]
+"""
+
+
+def test_both_engines_are_right_on_patterns_long_numbers_and_days(write, gx):
+    table = """\
+        letters,name,word,long,longer,day,seen
+        abc,Zoë,Malmö,9007199254740993,9007199254740993,2020-01-01,2020-01-01 10:00
+        a],Ann,Umeå,,1,2020-01-01,2020-01-02 00:00
+        def,R2,a b,9007199254740992,9007199254740993,,2020-01-01 10:00
+    """
+    expected = [(name, 1) for name in ("day, seen", "letters", "long", "long", "longer, long", "name", "word")]
+    for engine in ("pandera", "gx"):
+        assert rows(leakcheck.validate(write("t.csv", table), write("p.yaml", AWKWARD), engine=engine)) == expected
+
+
+def test_an_export_leaves_out_what_a_suite_would_read_otherwise(write, gx):
+    _, left_out = export_suite(load_pack(write("p.yaml", AWKWARD)))
+    demands = ["letters matches [[:alpha:]]+", r"name matches \p{L}+", "day >= seen"]
+    assert left_out == [*(f"the check {demand!r}" for demand in demands), "types"]
