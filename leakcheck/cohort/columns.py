@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -61,6 +61,20 @@ def _read_any(cells: pl.Series, column: Column, notation: Notation) -> tuple[pl.
     if values.null_count() == cells.null_count():
         return values, NO_ROWS
     return values, rows_where(values.is_null() & cells.is_not_null())
+
+
+def without_codes(cells: pl.Series, codes: Collection[str], notation: Notation) -> pl.Series:
+    """A column that has no declared type, empty where it holds a missing code. Its text must be tidy."""
+    if cells.dtype.is_numeric():
+        return blank_out(cells, cells.cast(pl.Float64).is_in(_typed(codes, "number")))
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return blank_out(cells, parse(cells, "datetime", notation).is_in(_typed(codes, "datetime")))
+    if cells.dtype != pl.String:
+        return cells
+    spellings = cells.drop_nulls().unique()
+    # -1 also stands for -1.0, but 99 does not for the code 0099.
+    is_code = parse(spellings, "number", notation).is_in(_typed(codes, "number")) & ~spellings.str.contains(r"^0\d")
+    return blank_out(cells, cells.is_in([*codes, *spellings.filter(is_code)]))
 
 
 def _typed(spellings: Iterable[str], kind: Kind) -> list[object]:

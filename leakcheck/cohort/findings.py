@@ -105,6 +105,10 @@ def not_checked(scans: Scans) -> Iterator[tuple[str, str]]:
         if absent := [name for name in scan.rules.columns if name not in scan.columns]:
             skipped = sum(not scan.has(check.columns) for check in table_checks(scan.rules))
             yield f"{skipped:,} check(s) of {scan.source.name}", f"it has no column {_some(absent)}"
+        ran = {check.demand for check in scan.failures}
+        for rule in scan.rules.cohort_checks:
+            if rule.name not in ran:
+                yield f"the check {rule.name!r}", f"it needs a cohort with the columns {_some(list(rule.columns))}"
 
 
 def _some(names: list[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from leakcheck.cohort.checks import row_check
 from leakcheck.cohort.joins import Lookups, Scans, relations, row_column
 from leakcheck.cohort.model import Exclusion, Pack
 from leakcheck.cohort.rows import NO_KEY, ROW, Mask, is_among, key_hashes, ordered, repeated
@@ -56,6 +57,8 @@ class Flow:
         for name, formula in pack.derived.items():
             if set(formula.columns) <= set(self.kinds):
                 self.derived[name], self.kinds[name] = formula, formula.kind
+        rules = self.main.rules.cohort_checks
+        self.checks = [row_check(rule) for rule in rules if set(rule.columns) <= set(self.kinds)]
         self.outcome = pack.roles.outcome if pack.roles.outcome in self.kinds else None
         self.event = pack.roles.event or "1"
         self.has_events = self.outcome is not None and (
@@ -80,6 +83,9 @@ class Flow:
                 if check.action == "exclude":
                     is_clean = pl.col(exclusion_flag(table, check)).fill_null(False).not_()
                     self.stages.append(Stage(check.demand, _where(is_clean)))
+        for check in self.checks:
+            if check.action == "exclude":
+                self.stages.append(Stage(check.demand, _where(check.holds.fill_null(True))))
 
     def _lacking(self, step: Exclusion) -> str | None:
         if step.kind == "has_row_in":
@@ -170,6 +176,7 @@ class Flow:
         self.chosen = {table: np.zeros(self.scans[table].rows, bool) for table in joined}
         masks = []
         for batch in map(self._widen, self.main.batches()):
+            self.main.check_widened(batch, self.checks)
             alive = self._count(batch)
             masks.append(alive.to_numpy())
             cohort = batch if alive.all() else batch.filter(alive)

@@ -9,8 +9,10 @@ from typing import IO, Any
 
 import polars as pl
 
+from leakcheck.cohort.columns import without_codes
 from leakcheck.cohort.draft import open_draft, publish
 from leakcheck.cohort.flow import Flow
+from leakcheck.cohort.scan import TableScan
 from leakcheck.cohort.values import tidy
 from leakcheck.errors import InputError
 
@@ -21,7 +23,7 @@ _FORMULA = r"^\s*([=@]|[-+].*[\p{L}(|])"
 
 
 def presentable(cohort: pl.DataFrame, flow: Flow) -> pl.DataFrame:
-    """The cohort's own columns. Those with no rule keep their text, but for outer spaces and decimal commas."""
+    """The cohort's own columns."""
     columns: dict[str, pl.Series] = {}
     for table, names in flow.lookups.names.items():
         scan = flow.scans[table]
@@ -29,12 +31,22 @@ def presentable(cohort: pl.DataFrame, flow: Flow) -> pl.DataFrame:
             cells = cohort[name]
             if own in scan.columns and scan.columns[own].type == "date":
                 cells = cells.dt.date()
-            elif own not in scan.columns and cells.dtype == pl.String:
-                cells = tidy(cells)
-                if scan.source.notation.decimal == "comma":
-                    cells = cells.str.replace(r"^(-?\d+),(\d+([eE][-+]?\d+)?)$", "$1.$2")
+            elif own not in scan.columns:
+                cells = _undeclared(cells, scan)
             columns.setdefault(name, cells)
     return pl.DataFrame(columns | {name: cohort[name] for name in flow.derived})
+
+
+def _undeclared(cells: pl.Series, scan: TableScan) -> pl.Series:
+    """A column with no rule keeps its text, but for outer spaces, its table's missing codes and decimal commas."""
+    is_text, notation = cells.dtype == pl.String, scan.source.notation
+    if is_text:
+        cells = tidy(cells)
+    if scan.rules.missing:
+        cells = without_codes(cells, scan.rules.missing, notation)
+    if is_text and notation.decimal == "comma":
+        cells = cells.str.replace(r"^(-?\d+),(\d+([eE][-+]?\d+)?)$", "$1.$2")
+    return cells
 
 
 class CohortFile:

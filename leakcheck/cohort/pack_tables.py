@@ -99,28 +99,40 @@ def scope_of(columns: Mapping[str, Column]) -> Scope:
 
 
 def read_table_rules(name: str, node: Node, earlier: Mapping[str, TableRules]) -> TableRules:
+    """All but its checks, which may name the columns of later tables."""
     fields = node.fields(TABLE_WORDS, required=["columns"])
     codes = fields["missing"].texts() if "missing" in fields else ()
     columns = {column: _read_column(column, entry, codes) for column, entry in fields["columns"].entries().items()}
     file = fields["file"].text() if "file" in fields else f"{name}.csv"
     if PurePosixPath(file).name != file or "\\" in file or file in ("", ".."):
         raise fields.get("file", node).error(f"{file!r} must be a file's name, with no folder.")
-    checks: dict[str, RowRule] = {}
-    scope = scope_of(columns)
-    for item in fields["checks"].items() if "checks" in fields else ():
-        check = _read_check(item, scope)
-        if checks.setdefault(check.name, check) is not check:
-            raise item.error(f"there is already a check named {check.name!r}.")
     return TableRules(
         name,
         file,
         columns,
         key=fields["key"].words(columns, "column") if "key" in fields else (),
-        checks=tuple(checks.values()),
+        missing=codes,
         join=_read_join(fields["join"], columns, earlier) if "join" in fields else None,
         options=FileOptions(**_read(fields, _FILE)),
         **_read(fields, {"optional": Node.flag, "rows": Node.count}),
     )
+
+
+def with_checks(table: TableRules, node: Node, scope: Scope) -> TableRules:
+    """The table with its checks, which may name any column in `scope`."""
+    own: list[RowRule] = []
+    across: list[RowRule] = []
+    names: set[str] = set()
+    for item in node.entries()["checks"].items() if "checks" in node.entries() else ():
+        check = _read_check(item, scope)
+        if check.name in names:
+            raise item.error(f"there is already a check named {check.name!r}.")
+        names.add(check.name)
+        is_own = all(name in table.columns for name in check.columns)
+        if not is_own and check.artefact == "set missing":
+            raise item.error("a check of joined or derived columns cannot `set missing`. Use fail, warn or exclude.")
+        (own if is_own else across).append(check)
+    return replace(table, checks=tuple(own), cohort_checks=tuple(across))
 
 
 def _read_column(name: str, node: Node, table_codes: tuple[str, ...]) -> Column:

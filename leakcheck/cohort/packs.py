@@ -10,7 +10,7 @@ from leakcheck.cohort.conditions import Formula, Scope, read_condition, read_for
 from leakcheck.cohort.limits import MOST_EXTENSIONS
 from leakcheck.cohort.model import PACK_VERSION, Exclusion, Pack, Roles, StepKind, TableRules
 from leakcheck.cohort.nodes import Node, read_nodes, suggest
-from leakcheck.cohort.pack_tables import TABLE_WORDS, read_table_rules, scope_of, typed_value
+from leakcheck.cohort.pack_tables import TABLE_WORDS, read_table_rules, scope_of, typed_value, with_checks
 from leakcheck.errors import InputError
 from leakcheck.rulebook import RULES_DIR
 
@@ -51,7 +51,11 @@ def load_pack(name_or_path: str | Path | Pack) -> Pack:
             raise node.error(f"{name!r} is already a column. Give the derived one another name.")
         derived[name] = read_formula(node, scope)
         scope = replace(scope, kinds={**scope.kinds, name: derived[name].kind})
-    pack = replace(pack, derived=derived)
+    checked = {
+        name: with_checks(tables[name], node, scope if name == pack.main.name else scope_of(tables[name].columns))
+        for name, node in fields["tables"].entries().items()
+    }
+    pack = replace(pack, tables=checked, derived=derived)
     if "roles" in fields:
         pack = replace(pack, roles=_read_roles(fields["roles"], pack, scope))
     steps = fields["exclusions"].items() if "exclusions" in fields else []

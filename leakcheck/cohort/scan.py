@@ -67,6 +67,11 @@ class TableScan:
             if check.test == "unique":
                 self.failures[check] = sharing_a_key(self.keys[check.columns])
 
+    def check_widened(self, batch: pl.DataFrame, checks: Sequence[Check]) -> None:
+        """Tally checks on a batch of this table that has gained joined and derived columns."""
+        for check, rows in self._run(batch, checks, ("row",)).items():
+            self.failures.setdefault(check, RowSet()).add(batch[ROW][0], as_mask(rows, batch.height))
+
     def finish(self) -> None:
         for _ in self.batches():
             pass

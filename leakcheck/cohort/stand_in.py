@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import row_check
 from leakcheck.cohort.columns import read_column
+from leakcheck.cohort.joins import row_column
 from leakcheck.cohort.model import Column, Join, TableRules
 from leakcheck.cohort.packs import Pack, load_pack
 from leakcheck.cohort.privacy import looks_like_id
@@ -39,7 +40,10 @@ def generate_tables(pack: Pack | str | Path, seed: int = 0) -> dict[str, pd.Data
     """
     pack = load_pack(pack)
     generator = _Generator(pack, np.random.default_rng(seed))
-    return {table.file: _as_frame(table, generator.generate(table)) for table in pack.tables.values()}
+    tables = {name: generator.generate(table) for name, table in pack.tables.items()}
+    if pack.main.cohort_checks:
+        generator.satisfy_cohort_checks()
+    return {table.file: _as_frame(table, tables[name]) for name, table in pack.tables.items()}
 
 
 class _Generator:
@@ -155,6 +159,31 @@ class _Generator:
             for check, rows in zip(checks, failing, strict=True):
                 for name in [name for name in check.columns if name in free and rows.any()]:
                     columns[name][rows] = self._draw(table.columns[name], len(rows))[rows]
+
+    def satisfy_cohort_checks(self) -> None:
+        """Where a check across tables fails, empty one of its cells, such as a date of death before admission."""
+        tables, cohort = [self.pack.main, *self.pack.joined], self._typed(self.pack.main)
+        for table in self.pack.joined:
+            if join := table.join:
+                rows = self._typed(table).filter(join.where.expression if join.where else True)
+                new = [name for name in rows.columns if name in join.on or name not in cohort.columns]
+                cohort = cohort.join(rows[new], on=join.on, how="left")
+        for name, formula in self.pack.derived.items():
+            cohort = cohort.with_columns(formula.expression.alias(name))
+        owners = {name: table for table in reversed(tables) for name in table.columns}
+        fixed = {self.pack.roles.outcome, *(n for t in tables for n in t.key + (t.join.on if t.join else ()))}
+        fixed |= {name for name, column in self.pack.cohort_columns.items() if column.required}
+        for rule in self.pack.main.cohort_checks:
+            free = [name for name in rule.rule.columns if name in owners and name not in fixed]
+            if free and self.pack.roles.outcome not in rule.columns:
+                name, owner = free[0], owners[free[0]].name
+                failing = cohort.filter(row_check(rule).holds.not_())[row_column(owner)].drop_nulls()
+                self.done[owner][name][failing.to_numpy()] = None
+
+    def _typed(self, table: TableRules) -> pl.DataFrame:
+        cells = self.done[table.name]
+        typed = {name: read_column(_series(cells[name]), c, Notation())[0] for name, c in table.columns.items()}
+        return pl.DataFrame(typed).with_row_index(row_column(table.name))
 
 
 def _labels(column: Column, numbers: NDArray[np.int64]) -> Cells:

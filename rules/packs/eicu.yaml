@@ -2,13 +2,14 @@ version: 1
 name: eicu
 about: The eICU Collaborative Research Database, one row per ICU stay, with no exclusions.
 
+# The columns and their values follow the data dictionary of the MIT Laboratory for Computational Physiology.
 roles:
   outcome: hospitaldischargestatus
   event: Expired
   patient: uniquepid
   known_after:
-    [hospitaldischargeoffset, hospitaldischargetime24, hospitaldischargelocation, dischargeweight,
-     unitdischargeoffset, unitdischargetime24, unitdischargelocation, unitdischargestatus,
+    [hospitaldischargeoffset, hospitaldischargetime24, hospitaldischargelocation, hospitaldischargeyear,
+     dischargeweight, unitdischargeoffset, unitdischargetime24, unitdischargelocation, unitdischargestatus,
      actualicumortality, actualhospitalmortality, actualiculos, actualhospitallos, actualventdays,
      unabridgedunitlos, unabridgedhosplos, unabridgedactualventdays, diedinhospital, dischargelocation]
 
@@ -20,6 +21,7 @@ tables:
       patienthealthsystemstayid: {type: integer, required: yes}
       uniquepid: {type: text, required: yes}
       hospitalid: integer
+      wardid: {type: integer, optional: yes}
       gender: {categories: [Female, Male, Other], missing: [Unknown]}
       # Ages over 89 are hidden. Reading them as missing would drop the patients most likely to die.
       age: {type: integer, unit: years, range: [0, 90], recode: {"> 89": 90}}
@@ -28,7 +30,12 @@ tables:
       admissionheight: {unit: cm, range: [100, 250], artefact: set missing}
       admissionweight: {unit: kg, range: [30, 300], artefact: set missing}
       hospitaladmitoffset: {type: integer, unit: minutes}  # -1 is a real value in this table
+      hospitaladmittime24: {type: text, optional: yes}
+      hospitaladmitsource: {type: text, optional: yes}
+      unittype: {type: text, optional: yes}
+      unitadmittime24: {type: text, optional: yes}
       unitadmitsource: text
+      unitstaytype: {categories: [admit, pre-admit, readmit, readmit for undo, stepdown/other, transfer], optional: yes}
       unitvisitnumber: {type: integer, min: 1}
       unitdischargeoffset: {type: integer, unit: minutes, min: 0, artefact: set missing}
       unitdischargetime24: text
@@ -45,6 +52,13 @@ tables:
         when: unitdischargestatus == "Expired"
         rule: hospitaldischargestatus == "Expired"
         artefact: warn
+      - name: Nobody is admitted to the unit after dying
+        when: hospitaldischargestatus == "Expired"
+        rule: hospitaldischargeoffset >= 0
+        artefact: warn
+      - name: Discharge is not before admission
+        rule: hospitaldischargeoffset >= hospitaladmitoffset
+        artefact: warn
 
   apachePatientResult:
     optional: yes
@@ -59,6 +73,14 @@ tables:
       apachescore: {type: integer, range: [0, 299]}
       predictedicumortality: {range: [0, 1]}
       predictedhospitalmortality: {range: [0, 1]}
+      predictediculos: {type: number, unit: days, optional: yes}
+      predictedhospitallos: {type: number, unit: days, optional: yes}
+      predventdays: {type: number, unit: days, optional: yes}
+      physicianspeciality: {type: text, optional: yes}
+      physicianinterventioncategory: {type: text, optional: yes}
+      preopmi: {type: integer, categories: [0, 1], optional: yes}
+      preopcardiaccath: {type: integer, categories: [0, 1], optional: yes}
+      ptcawithin24h: {type: integer, categories: [0, 1], optional: yes}
       actualicumortality: {categories: [ALIVE, EXPIRED]}
       actualhospitalmortality: {categories: [ALIVE, EXPIRED]}
       actualiculos: {unit: days, min: 0}
@@ -79,9 +101,9 @@ tables:
       vent: {type: integer, categories: [0, 1]}
       dialysis: {type: integer, categories: [0, 1]}
       meds: {type: integer, categories: [0, 1]}
-      eyes: {type: integer, range: [1, 4]}
-      motor: {type: integer, range: [1, 6]}
-      verbal: {type: integer, range: [1, 5]}
+      eyes: {type: integer, range: [0, 4]}
+      motor: {type: integer, range: [0, 6]}
+      verbal: {type: integer, range: [0, 5]}
       urine: {unit: mL, min: 0, artefact: set missing}
       wbc: {unit: 10^9/L, range: [0, 1000], artefact: set missing}
       temperature: {unit: °C, range: [14, 45], artefact: set missing}
@@ -99,6 +121,15 @@ tables:
       glucose: {unit: mg/dL, range: [0, 2700], artefact: set missing}
       bilirubin: {unit: mg/dL, range: [0, 90], artefact: set missing}
       fio2: {unit: "%", range: [21, 100], artefact: set missing}
+    checks:
+      # 0 stands for "no score". Left in, it would read as a coma deeper than the scale allows.
+      - name: Medication did not prevent a coma score
+        when: meds == 1
+        rule: eyes > 0 and motor > 0 and verbal > 0
+        artefact: set missing
+      - name: A coma score is 0 only under medication
+        when: missing(meds) or meds == 0
+        rule: eyes > 0 and motor > 0 and verbal > 0
 
   # Checked, but not joined: it repeats the outcome among its predictors.
   apachePredVar:

@@ -2,14 +2,15 @@ version: 1
 name: mimic3
 about: In-hospital mortality in MIMIC-III, for each adult's first ICU stay.
 
+# The columns and their values follow the data dictionary of the MIT Laboratory for Computational Physiology.
 # No time role: dates are shifted for each patient, so their order across patients means nothing.
 roles:
   outcome: hospital_expire_flag
   event: 1
   patient: subject_id
   known_after:
-    [outtime, los, last_careunit, dischtime, deathtime, discharge_location, dod, dod_hosp, dod_ssn, expire_flag,
-     icd9_code]
+    [outtime, los, last_careunit, last_wardid, dischtime, deathtime, discharge_location, has_chartevents_data, dod,
+     dod_hosp, dod_ssn, expire_flag, seq_num, icd9_code]
 
 tables:
   ICUSTAYS:
@@ -21,12 +22,24 @@ tables:
       dbsource: {categories: [carevue, metavision, both]}
       first_careunit: {categories: [CCU, CSRU, MICU, NICU, NWARD, SICU, TSICU]}
       last_careunit: {categories: [CCU, CSRU, MICU, NICU, NWARD, SICU, TSICU]}
+      first_wardid: {type: integer, optional: yes}
+      last_wardid: {type: integer, optional: yes}
       intime: {type: datetime, required: yes}
       outtime: datetime
       los: {unit: days, min: 0}
     checks:
       - name: A stay ends after it begins
         rule: outtime >= intime
+      # Deaths before admission only warn: the dictionary says that organ donors are recorded so.
+      - name: The date of death is not before ICU admission
+        rule: dod >= intime
+        artefact: warn
+      - name: The time of death is not before ICU admission
+        rule: deathtime >= intime
+        artefact: warn
+      - name: Birth is not after ICU admission
+        rule: dob <= intime
+        artefact: warn
 
   ADMISSIONS:
     key: hadm_id
@@ -38,11 +51,24 @@ tables:
       dischtime: datetime
       deathtime: datetime
       admission_type: {categories: [ELECTIVE, EMERGENCY, NEWBORN, URGENT]}
+      admission_location: {type: text, optional: yes}
       discharge_location: text
+      insurance: {type: text, optional: yes}
+      language: {type: text, optional: yes}
+      religion: {type: text, optional: yes}
+      marital_status: {type: text, optional: yes}
+      ethnicity: {type: text, optional: yes}
+      edregtime: {type: datetime, optional: yes}
+      edouttime: {type: datetime, optional: yes}
+      diagnosis: {type: text, optional: yes}
+      has_chartevents_data: {type: integer, categories: [0, 1], optional: yes}
       hospital_expire_flag: {type: integer, categories: [0, 1]}
     checks:
       - name: Discharge is not before admission
         rule: dischtime >= admittime
+        artefact: warn
+      - name: Death is not before admission
+        rule: deathtime >= admittime
         artefact: warn
       - name: A time of death is given exactly for deaths
         rule: present(deathtime) == (hospital_expire_flag == 1)
@@ -54,10 +80,11 @@ tables:
     columns:
       subject_id: integer
       gender: {categories: [F, M]}
-      dob: {type: datetime, required: yes}
-      dod: datetime
-      dod_hosp: datetime
-      dod_ssn: datetime
+      # These are days, though they are written with a time of 00:00:00.
+      dob: {type: date, required: yes}
+      dod: date
+      dod_hosp: date
+      dod_ssn: date
       expire_flag: {type: integer, categories: [0, 1]}
 
   DIAGNOSES_ICD:

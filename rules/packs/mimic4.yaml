@@ -2,6 +2,7 @@ version: 1
 name: mimic4
 about: In-hospital mortality in MIMIC-IV, for each adult's first ICU stay.
 
+# The columns and their values follow the data dictionary of the MIT Laboratory for Computational Physiology.
 # No time role: dates are shifted for each patient, so their order across patients means nothing.
 roles:
   outcome: hospital_expire_flag
@@ -24,6 +25,13 @@ tables:
     checks:
       - name: A stay ends after it begins
         rule: outtime >= intime
+      # Deaths before admission only warn: the dictionary says that organ donors are recorded so.
+      - name: The date of death is not before ICU admission
+        rule: dod >= intime
+        artefact: warn
+      - name: The time of death is not before ICU admission
+        rule: deathtime >= intime
+        artefact: warn
 
   admissions:
     key: hadm_id
@@ -34,13 +42,26 @@ tables:
       admittime: {type: datetime, required: yes}
       dischtime: datetime
       deathtime: datetime
-      admission_type: text
+      admission_type:
+        categories:
+          [AMBULATORY OBSERVATION, DIRECT EMER., DIRECT OBSERVATION, ELECTIVE, EU OBSERVATION, EW EMER.,
+           OBSERVATION ADMIT, SURGICAL SAME DAY ADMISSION, URGENT]
+      admit_provider_id: {type: text, optional: yes}
+      admission_location: {type: text, optional: yes}
       discharge_location: text
       language: {type: text, missing: ["?"]}
+      insurance: {type: text, optional: yes}
+      marital_status: {type: text, optional: yes}
+      race: {type: text, optional: yes}
+      edregtime: {type: datetime, optional: yes}
+      edouttime: {type: datetime, optional: yes}
       hospital_expire_flag: {type: integer, categories: [0, 1]}
     checks:
       - name: Discharge is not before admission
         rule: dischtime >= admittime
+        artefact: warn
+      - name: Death is not before admission
+        rule: deathtime >= admittime
         artefact: warn
       - name: A time of death is given exactly for deaths
         rule: present(deathtime) == (hospital_expire_flag == 1)
@@ -54,6 +75,7 @@ tables:
       gender: {categories: [F, M]}
       anchor_age: {type: integer, unit: years, range: [0, 91]}  # 91 stands for any age over 89
       anchor_year: integer
+      anchor_year_group: {type: text, optional: yes}
       dod: date
 
   omr:
@@ -62,6 +84,7 @@ tables:
     columns:
       subject_id: {type: integer, required: yes}
       chartdate: date
+      seq_num: {type: integer, optional: yes}
       result_name: text
       result_value: text  # numbers in pounds and inches, and blood pressures such as 120/80
 

@@ -1,7 +1,10 @@
 import json
+import re
 from itertools import pairwise
+from zipfile import ZipFile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -332,3 +335,94 @@ def test_the_first_stay_is_found_among_cleaned_rows_whatever_else_is_empty(write
 def test_what_is_no_frame_is_refused(pack):
     with pytest.raises(leakcheck.InputError, match="LazyFrame"):
         leakcheck.validate(pl.LazyFrame({"stay": [1]}), pack)
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", "==", "!=", ">=", ">"])
+def test_a_date_beside_a_timestamp_means_its_whole_day(write, sign):
+    seen = pd.to_datetime(["2020-01-30 23:59", "2020-01-31 00:00", "2020-01-31 23:59", "2020-02-01 00:00"])
+    frame = pd.DataFrame({"seen": seen, "day": "2020-01-31"})
+    rules = f"""
+        columns: {{seen: datetime, day: date}}
+        derive:
+          copy: day
+          column: seen {sign} day
+          derived: seen {sign} copy
+          quoted: seen {sign} "2020-01-31"
+          elapsed: days(day, seen) {sign} 0
+          swapped: day {sign} seen
+          exact: seen {sign} "2020-01-31 00:00"
+    """
+    cohort = extract_cohort(frame, write("p.yaml", rules))
+    offsets = pd.DataFrame({"days": [-1, 0, 0, 1], "minutes": [-1, 0, 1439, 1440]})
+    for name in ("column", "derived", "quoted", "elapsed"):
+        assert cohort[name].tolist() == offsets.eval(f"days {sign} 0").tolist(), name
+    assert cohort.swapped.tolist() == offsets.eval(f"0 {sign} days").tolist()
+    assert cohort.exact.tolist() == offsets.eval(f"minutes {sign} 0").tolist()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_tables_missing_codes_cover_columns_with_no_rule(write, tmp_path, suffix):
+    rules = """
+        tables:
+          stays: {missing: [-1, 99, unknown], columns: {id: integer, own: {type: integer, missing: [7]}}}
+          labs: {missing: [0], columns: {id: integer}, join: {to: stays, on: id, cardinality: one-to-one}}
+    """
+    stays = {"id": [1, 2], "own": [-1, 7], "x": [-1.0, 0.5], "n": [0, 99], "code": ["099", "unknown"]}
+    for name, columns in {"stays": stays, "labs": {"id": [1, 2], "y": [0, -1]}}.items():
+        getattr(pd.DataFrame(columns), f"to_{suffix}")(write(f"data/{name}.{suffix}", b""), index=False)
+    leakcheck.validate(tmp_path / "data", write("p.yaml", rules), out=tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "id,own,x,n,code,y\n1,-1,,0,099,\n2,,0.5,,,-1\n"
+
+
+ACROSS = """
+tables:
+  stays:
+    columns: {who: integer, start: {type: datetime, required: yes}}
+    checks: [{name: Alive, rule: died >= start, artefact: ACTION}]
+  people:
+    optional: yes
+    columns: {who: integer, died: date}
+    join: {to: stays, on: who, cardinality: many-to-one}
+"""
+
+
+@pytest.mark.parametrize(
+    ("action", "verdict", "left"), [("fail", "fail", 43), ("warn", "pass", 43), ("exclude", "pass", 41)]
+)
+def test_a_check_of_the_first_table_may_name_joined_columns(write, small_blocks, action, verdict, left):
+    write("data/people.csv", "who,died\n1,2020-01-02\n2,\n")
+    stays = "who,start\n1,2020-01-03 00:00\n" + "2,2020-01-09 08:00\n" * 40 + "1,2020-01-02 08:00\n1,2020-01-04 08:00\n"
+    table, rules = write("data/stays.csv", stays), write("p.yaml", ACROSS.replace("ACTION", action))
+    result = leakcheck.validate(table.parent, rules, show_rows=5)
+    assert (result.verdict, result.cohort.flow[-1].remaining) == (verdict, left)
+    assert counts(result) == {("inconsistent-row", "died, start"): 2}
+    assert "row 43" in result.private[0]
+    assert "the check 'Alive'" in leakcheck.validate(table, rules).unchecked
+    assert not leakcheck.validate(generate_tables(rules), rules).findings
+
+
+def test_a_check_of_joined_columns_cannot_empty_them(write):
+    with pytest.raises(leakcheck.InputError, match=r"line 5: .*cannot `set missing`"):
+        load_pack(write("p.yaml", ACROSS.replace("ACTION", "set missing")))
+
+
+def test_formulas_in_a_workbook_need_their_results(write, tmp_path):
+    def workbook(cell, settings=""):
+        book = openpyxl.Workbook()
+        for row in [["weight", "bmi"], [70, "=A2/3"], [80, None]]:
+            book.active.append(row)
+        book.active["B3"].number_format = "0.0"  # stored, with no value
+        book.save(tmp_path / "written.xlsx")
+        with ZipFile(tmp_path / "written.xlsx") as old, ZipFile(tmp_path / "t.xlsx", "w") as new:
+            for name in old.namelist():
+                text = re.sub(r'<c r="B2".*?</c>', cell, old.read(name).decode())
+                new.writestr(name, text.replace('fullCalcOnLoad="1"', settings))
+        return tmp_path / "t.xlsx"
+
+    stored = '<c r="B2"><f>A2/3</f><v>{}</v></c>'.format
+    for never_calculated in [(stored(""),), (stored(0), 'fullCalcOnLoad="1"')]:  # by openpyxl, and by XlsxWriter
+        with pytest.raises(leakcheck.InputError, match="never calculated, first in cell B2"):
+            leakcheck.validate(workbook(*never_calculated), "adult-icu")
+    assert counts(leakcheck.validate(workbook(stored(0)), "adult-icu")) == {("out-of-range", "bmi"): 1}
+    assert extract_cohort(workbook(stored(23.5), 'fullCalcOnLoad="1"'), "adult-icu").bmi[0] == 23.5
+    assert extract_cohort(workbook('<c r="B2" t="str"><f>""</f><v></v></c>'), "adult-icu").bmi.isna().all()
