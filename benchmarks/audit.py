@@ -84,13 +84,14 @@ def measure(*command):
 
 
 def trace_only(script):
-    from leakcheck.harness.processes import Runs
-    from leakcheck.probe.records import Job, Plan, Unit
+    from leakcheck.audit.run.processes import Runs
+    from leakcheck.probe.protocol.interventions import Plan, Watch
+    from leakcheck.probe.protocol.records import Job, Unit
 
     with tempfile.TemporaryDirectory() as folder:
         job = Job(script, [Unit(script, None, Path(script).read_text())], [], [], [], 0, f"{folder}/cache")
         with closing(Runs(job, sys.executable, Path(folder), None)) as runs:
-            sys.exit(0 if runs.run([Plan(keep_sheets=True)], 3600, "")[0].trace.scorings else 3)
+            sys.exit(0 if runs.run([Plan(watch=Watch(sheets=True))], 3600, "")[0].trace.scorings else 3)
 
 
 def audits(script, thorough=False):

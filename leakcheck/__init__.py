@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from leakcheck.errors import InputError
@@ -10,11 +12,11 @@ from leakcheck.version import __version__
 
 if TYPE_CHECKING:
     from leakcheck.analyses.study import study
+    from leakcheck.audit.command import audit
     from leakcheck.claims_check.run import claims
     from leakcheck.cohort.profiling import profile
     from leakcheck.cohort.validation import validate
     from leakcheck.gate.run import ci
-    from leakcheck.harness.audit import audit
     from leakcheck.report.html import to_html
     from leakcheck.report.json_format import from_json, to_json
     from leakcheck.report.quotes import show_literals
@@ -57,7 +59,7 @@ _HOMES = {
     "to_text": "leakcheck.report.terminal",
     "show_literals": "leakcheck.report.quotes",
     "Result": "leakcheck.result",
-    "audit": "leakcheck.harness.audit",
+    "audit": "leakcheck.audit.command",
 }
 
 
@@ -65,3 +67,13 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'leakcheck' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing the folder `audit` would otherwise put it in the place of the function `audit`.
+        if name not in _HOMES or not isinstance(value, ModuleType):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

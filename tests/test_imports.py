@@ -16,7 +16,7 @@ LAYERS = """
     cli
     __init__
     gate testing
-    harness
+    audit
     analyses scoring claims_check static
     cohort design metrics report
     suppressions parallel
@@ -38,13 +38,13 @@ def imports(source, package):
 
 
 def allowed(owner, name):
-    top, target, module, *_ = *name.split("."), "", ""
+    top, target, *_ = *name.split("."), ""
     if owner == "probe":  # it runs in the user's interpreter, which has no leakcheck
         return top in {*sys.stdlib_module_names, "numpy"} or (top, target) == ("leakcheck", "probe")
     if top != "leakcheck" or target == owner:
         return True
     if target == "probe":
-        return owner == "harness" or (owner in ("gate", "static", "report") and module == "vocabulary")
+        return owner == "audit" or (owner in ("gate", "static", "report") and ".adapters.vocabulary" in name)
     if target not in DEPTH:  # the public functions, which load on first use
         return owner in ("cli", "gate", "testing")
     return DEPTH[target] > DEPTH[owner]
@@ -67,10 +67,10 @@ def test_no_import_goes_against_the_layers(edges):
     [
         ("probe", "import pandas"),
         ("probe", "from ..result import Result"),
-        ("metrics", "def late():\n    from leakcheck.harness import audit"),
+        ("metrics", "def late():\n    from leakcheck.audit import command"),
         ("metrics", "from leakcheck import cohort"),
         ("metrics", "import leakcheck"),
-        ("static", "from leakcheck.probe import tracer"),
+        ("static", "from leakcheck.probe.core import tracer"),
     ],
 )
 def test_a_wrong_import_is_noticed(owner, source):

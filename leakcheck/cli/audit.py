@@ -45,7 +45,7 @@ def command(path: str, outputs: Outputs, **options: Any) -> None:
 
     This executes the code, with the same trust as `python PATH`. Arguments after -- go to the script.
     """
-    from leakcheck.harness.audit import audit
+    from leakcheck.audit.command import audit
 
     if any(output.name == "html" for output in outputs.paths):
         # While we wait for the script. As a daemon, it could crash the interpreter on an early exit.

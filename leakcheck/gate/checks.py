@@ -50,7 +50,7 @@ def is_excluded(file: str, patterns: tuple[str, ...]) -> bool:
 
 def run_audit(root: Path, progress: Progress | None, audit: Audit) -> Part:
     def run() -> Result:
-        from leakcheck.harness.audit import DEFAULT_TIMEOUT
+        from leakcheck.audit.command import DEFAULT_TIMEOUT
 
         result = leakcheck.audit(
             audit.path,

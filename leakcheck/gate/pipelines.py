@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.static import modules
 
 _FITS = vocabulary.FIT_METHODS | vocabulary.CROSS_VALIDATORS | {"train", "backward"}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, count
 
 from leakcheck.literals import hide_literals
-from leakcheck.probe.vocabulary import CROSS_VALIDATORS, METRIC_FUNCTIONS, RESAMPLE_METHODS, SPLIT_FUNCTIONS
+from leakcheck.probe.adapters.vocabulary import CROSS_VALIDATORS, METRIC_FUNCTIONS, RESAMPLE_METHODS, SPLIT_FUNCTIONS
 from leakcheck.result import Finding
 from leakcheck.source import parse, read_program
 

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.result import Place
 from leakcheck.static import containers, indexing, library, models, names, sampling, tables
 from leakcheck.static.models import Estimator

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.static import indexing, names, reductions, sampling, scores
 from leakcheck.static.rows import cut, group_cut, ungrouped
 from leakcheck.static.trace import Call

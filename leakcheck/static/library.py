@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.static import containers, indexing, models, names, reductions, sampling, scores, tables
 from leakcheck.static.rows import Cut, complement, cut
 from leakcheck.static.scopes import External

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.static import indexing, names, sampling, scores
 from leakcheck.static.rows import common_cuts, meets, uncut
 from leakcheck.static.trace import Call, Trace

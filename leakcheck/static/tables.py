@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from leakcheck.probe import vocabulary
+from leakcheck.probe.adapters import vocabulary
 from leakcheck.static import groups, indexing, models, names, reductions, sampling
 from leakcheck.static.groups import Grouping
 from leakcheck.static.rows import Cut, Part, Rows, common_cuts, complement, cut

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 
 import leakcheck
+from leakcheck.audit import command
+from leakcheck.audit.run.processes import Runs
 from leakcheck.errors import InputError
-from leakcheck.harness.processes import Runs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HOLDOUT = """
@@ -69,7 +70,7 @@ def test_map_redirects_a_folder_of_the_authors_machine(study):
 
 def test_without_fork_the_audit_is_the_same(study, monkeypatch):
     forked = study.audit(ENCODED + HOLDOUT)
-    monkeypatch.setattr("leakcheck.harness.audit.Runs", functools.partial(Runs, fork=False))
+    monkeypatch.setattr(command, "Runs", functools.partial(Runs, fork=False))
     assert study.audit(ENCODED + HOLDOUT) == forked
     assert forked.evaluations[0].corrected is not None
 

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leakcheck.audit import command
 from leakcheck.errors import InputError
-from leakcheck.probe.ids import find, isin, unique
-from leakcheck.probe.records import COPY
-from leakcheck.probe.tables import as_column
+from leakcheck.probe.core.tables import as_column
+from leakcheck.probe.protocol.ids import find, isin, unique
+from leakcheck.probe.protocol.records import COPY
 
 SOUND = """
 train, test = train_test_split(df, random_state=0)
@@ -66,7 +67,7 @@ def test_id_sets_agree_with_numpy(seed, count, spaces, copies):
 
 
 def test_a_fault_of_our_own_keeps_the_findings_and_is_no_pass(study, monkeypatch):
-    monkeypatch.setattr("leakcheck.harness.audit.repair", lambda *_: 1 / 0)
+    monkeypatch.setattr(command, "repair", lambda *_: 1 / 0)
     result = study.audit("df[F] = StandardScaler().fit_transform(df[F])" + SOUND)
     assert result.verdict == "incomplete"
     assert "ZeroDivisionError" in result.incomplete[0]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from leakcheck.harness.stand_in import note_real_reads, stand_in_files
+from leakcheck.audit.stand_in import note_real_reads, stand_in_files
 from leakcheck.result import Result
 
 PACK = """\

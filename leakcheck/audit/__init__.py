@@ -1,0 +1,1 @@
+"""`leakcheck audit`: trace a script, put the trace to the experiment, and repair what leaks."""

@@ -1,0 +1,1 @@
+"""The leaks that a trace proposes."""

@@ -1,0 +1,129 @@
+"""From a trace to its evaluations, each with its leaks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from leakcheck.audit.detect import resampling, reuse
+from leakcheck.audit.detect.leaks import LABEL_FREE, Leak, Remedy, merged
+from leakcheck.audit.detect.learned import Examiner
+from leakcheck.audit.detect.proxy_leaks import find_cohort_proxies
+from leakcheck.audit.detect.study_design import design_leaks
+from leakcheck.audit.evaluations.assessments import Assessment, find_assessments, to_predictions
+from leakcheck.audit.evaluations.cohort import Cohort, Declared
+from leakcheck.audit.evaluations.lineage import Lineage, set_digest
+from leakcheck.audit.evaluations.outcomes import Outcome
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.audit.run.processes import Run
+from leakcheck.design.proxies import Proxy
+from leakcheck.metrics import point_scores
+from leakcheck.probe.protocol.ids import isin
+from leakcheck.probe.protocol.provenance import union
+from leakcheck.result import Proof
+
+_FOLDS_EXAMINED = 200
+
+
+@dataclass
+class Arm:
+    """The folds of a rerun, in the order of those that they stand for."""
+
+    folds: list[Fold]
+    pooled: bool
+    run: Run | None  # the one that gave the first fold
+    exact: bool = True  # otherwise some step still sees the held-out rows' features
+
+
+@dataclass(eq=False)
+class Case:
+    """One evaluation, and all that the audit learns about it."""
+
+    assessment: Assessment
+    cohort: Cohort | None = None
+    leaks: list[Leak] = field(default_factory=list)
+    corrected: Arm | None = None
+    no_resampling: Arm | None = None
+    repair: str | None = None
+    proof: Proof | None = None
+
+    @property
+    def established(self) -> list[Leak]:
+        return [leak for leak in self.leaks if leak.established]
+
+
+def headline_value(assessment: Assessment, folds: list[Fold] | None = None, pooled: bool | None = None) -> float | None:
+    predictions = to_predictions(folds or assessment.folds, assessment.pooled if pooled is None else pooled)
+    return point_scores(predictions).get(assessment.headline)
+
+
+def _keep_only_winners(assessments: list[Assessment]) -> None:
+    """Of many models compared on the same rows, the result is the one that was picked."""
+    for assessment in assessments:
+        rivals = [each for each in assessment.rivals if each.role == "result"]
+        if assessment.role == "result" and len(assessment.rivals) >= reuse.FEWEST_RIVALS and len(rivals) > 1:
+            winner = max(rivals, key=lambda each: headline_value(each) or -np.inf)
+            for each in rivals:
+                each.role = "result" if each is winner else "tuning"
+
+
+def _excuse_inner_folds(cases: list[Case]) -> None:
+    """Cross-validating training rows that are already scaled, beside a sound test score, is only tuning."""
+    sound = [case.assessment.first for case in cases if case.assessment.role == "result" and not case.established]
+    for case in cases:
+        slight = case.established and all(leak.rule in LABEL_FREE for leak in case.established)
+        if slight and any(isin(case.assessment.rows, fold.train).all() for fold in sound):
+            case.assessment.role, case.leaks, case.cohort = "tuning", [], None
+
+
+def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, declared: Declared) -> list[Leak]:
+    leaks = reuse.picked_on_test(assessment) + reuse.swapped_arguments(assessment.first)
+    for fold in assessment.folds[:_FOLDS_EXAMINED]:
+        for leak in resampling.resampling_leaks(lineage, fold, outcome):
+            several = len(assessment.folds) > 1
+            leaks.append(replace(leak, message=f"{leak.message[:-1]} (counted in one fold).") if several else leak)
+        leaks += (
+            reuse.train_rows_scored(lineage, assessment, fold)
+            + reuse.stopped_on_test(fold)
+            + reuse.split_picked_on_test(lineage, fold)
+        )
+        leaks += Examiner(lineage, assessment, fold, outcome, declared.time).leaks()
+    grave = {lineage.place(leak.site) for leak in leaks if leak.rule == "labels-in-features"}
+    for leak in leaks:  # the counts under a mean of outcomes are part of that leak
+        leak.silent |= leak.rule in LABEL_FREE and lineage.place(leak.site) in grave
+    return merged(leaks + resampling.exclusions(lineage, assessment.first, outcome, list(declared.known_after)))
+
+
+def examine(lineage: Lineage, declared: Declared) -> list[Case]:
+    assessments = find_assessments(lineage)
+    _keep_only_winners(assessments)
+    cases = [Case(assessment) for assessment in assessments]
+    cohorts: dict[object, tuple[Cohort, list[tuple[Proxy, Remedy]]]] = {}
+    for case in cases:
+        assessment = case.assessment
+        if assessment.role != "result":
+            continue
+        outcome, fold = Outcome(lineage, assessment.folds), assessment.first
+        case.leaks = code_leaks(lineage, assessment, outcome, declared)
+        ids = np.sort(outcome.known[0])
+        spoiled = union(
+            lesson.bit
+            for lesson in lineage.lessons(union(fold.train_columns))
+            for leak in case.leaks
+            if leak.rule == "labels-in-features" and leak.site == lesson.site
+        )
+        key = (
+            set_digest(ids),
+            tuple(fold.fit.features.names),
+            tuple(marks & lineage.origin_bits for marks in fold.fit.features.columns),
+            outcome.origins,
+            spoiled,
+        )
+        if key not in cohorts:
+            cohort = Cohort(lineage, fold, outcome, declared, ids)
+            cohorts[key] = cohort, find_cohort_proxies(cohort, spoiled)
+        case.cohort, proxies = cohorts[key]
+        case.leaks += design_leaks(case.cohort, assessment, proxies)
+    _excuse_inner_folds(cases)
+    return cases

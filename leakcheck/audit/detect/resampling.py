@@ -1,0 +1,239 @@
+"""Leaks by over- and undersampling, by a library or by hand."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from leakcheck.audit.detect.leaks import Leak, Remedy
+from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.outcomes import Outcome, shift_in_balance
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.design.exclusions import is_known_afterwards
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import MISSINGNESS
+from leakcheck.probe.protocol.records import COPY, Array, Move, roots
+
+_REBALANCED = 0.15  # a smaller relative change in a class's share is the noise of a draw
+
+
+def _copies(rows: Array) -> int:
+    return int(np.count_nonzero(rows & COPY))
+
+
+def _adds_copies(move: Move) -> bool:
+    return move.kind not in ("join", "melt", "resampler", "synthesis") and _copies(move.after) > _copies(move.before)
+
+
+def _library(lineage: Lineage, fold: Fold, move: Move) -> Leak | None:
+    """A resampler, or rows blended by hand."""
+    made = move.after[lineage.is_synthetic(move.after) & ~isin(move.after, move.before)]
+    synthetic = int(isin(fold.rows, made).sum())
+    saw_test = (
+        isin(roots(fold.rows), roots(move.before)).any()
+        if not _copies(move.before)
+        else isin(fold.rows[fold.rows & COPY == 0], move.before).any()
+    )
+    if not (saw_test or synthetic) or np.array_equal(np.sort(move.before), np.sort(move.after)):
+        return None
+    site, scored, copies = move.key[0], len(fold.rows), _copies(fold.rows)
+    dropped = int((~isin(move.before, move.after)).sum()) if move.kind == "resampler" else 0
+    remedy, related = Remedy(hide={site} if move.kind == "resampler" else set()), list[int]()
+    if move.kind == "synthesis":
+        joins = [
+            each
+            for each in lineage.moves(fold.train_history | fold.test_history)
+            if each.kind == "concat" and isin(made, each.after).any()
+        ]
+        if not joins and not isin(made, np.concatenate([fold.rows, fold.train])).any():
+            return None  # a step on the way to the rows that were used
+        remedy.moves = {
+            seed.key: "swap" for join in joins[:1] for seed in lineage.moves(join.seeds) if seed.positions is not None
+        }
+        site, related = (joins[0].key[0], [site]) if joins else (site, [])
+    evidence = {
+        "test_rows": scored,
+        "synthetic_test_rows": synthetic,
+        "copied_test_rows": copies,
+        "rows_dropped": dropped,
+    }
+    if synthetic:
+        effect = f"{synthetic:,} of the {scored:,} test rows are synthetic"
+    elif copies:
+        effect = f"{copies:,} of the {scored:,} test rows are copies"
+    elif dropped:
+        effect = (
+            f"{move.name} dropped {dropped:,} of {len(move.before):,} rows by their outcome, so the {scored:,} test "
+            "rows no longer have the real class balance"
+        )
+    else:
+        effect = f"{move.name} was given the test rows"
+    if not isin(roots(fold.train), roots(move.before)).any():
+        remedy.restored = lineage.real(move.before)
+        return Leak(
+            "test-set-resampled",
+            site,
+            f"The test set was resampled after the split: {effect}.",
+            dict(evidence),
+            remedy,
+            related,
+        )
+    remedy.redraw = bool(
+        (isin(fold.rows, move.after).all() and not fold.seen.any()) or (move.kind == "synthesis" and synthetic)
+    )
+    shaped = ", and real test rows shaped the training rows" if len(made) or copies else ""
+    return Leak("resample-before-split", site, f"{effect}{shaped}.", dict(evidence), remedy, related)
+
+
+def _by_copying(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Move]) -> list[Leak]:
+    scored = len(fold.rows)
+    copying = [
+        move
+        for move in moves
+        if _adds_copies(move) and isin(roots(move.after[move.after & COPY != 0]), roots(fold.rows)).any()
+    ]
+    if not copying:
+        return []
+    shared = fold.twins
+    site, related = copying[0].key[0], [move.key[0] for move in copying[1:]]
+    everything = np.concatenate([fold.rows, fold.train]) if shared else fold.rows
+    rebalanced = (
+        outcome.categorical
+        and shift_in_balance(outcome.of(unique(roots(everything))), outcome.of(everything)) > _REBALANCED
+    )
+    evidence = {
+        "test_rows": scored,
+        "test_rows_with_a_copy_in_training": shared,
+        "copied_test_rows": _copies(fold.rows),
+    }
+    if not shared or fold.seen.mean() > 0.3:
+        by_outcome = (
+            any(outcome.steers(move.picked_by) for move in moves if _adds_copies(move)) or copying[0].kind == "concat"
+        )
+        if not (rebalanced and by_outcome and _copies(fold.rows)) or shared:
+            return []
+        message = (
+            f"The test set was resampled: {_copies(fold.rows):,} of its {scored:,} rows are copies, which changes its "
+            "class balance."
+        )
+        return [Leak("test-set-resampled", site, message, dict(evidence), Remedy(), related)]
+    message = f"{shared:,} of the {scored:,} test rows have a copy, exact or altered, among the training rows."
+    exact = bool(isin(fold.predictions[0].features.hashes, fold.fit.features.hashes).sum() > shared / 2)
+    simulated = all(space.kind == "generated" for space in lineage.spaces(fold.rows))
+    rule = "resample-before-split"
+    if not rebalanced and not (copying[0].kind == "draw" and outcome.steers(copying[0].picked_by)):
+        rule = "duplicate-rows" if exact else "group-overlap" if simulated else rule
+    return [Leak(rule, site, message, dict(evidence), Remedy(redraw=True), related)]
+
+
+def _by_dropping(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Move]) -> list[Leak]:
+    """Rows drawn by class, so that the rest reach neither side."""
+    used = roots(np.concatenate([fold.rows, fold.train]))
+    draws = [
+        move
+        for move in moves
+        if move.kind in ("draw", "slice")
+        and outcome.steers(move.picked_by)
+        and isin(roots(fold.rows), roots(move.after)).any()
+    ]
+    draws = [
+        move
+        for move in draws
+        if len(unique(roots(move.after))) < len(unique(roots(move.before)))
+        and not (_adds_copies(move) and len(move.after) > len(move.before))
+    ]
+    if not draws or not outcome.categorical:
+        return []
+    before_split = [move for move in draws if isin(roots(fold.train), roots(move.after)).any()]
+    after_split = [move for move in draws if not isin(roots(fold.train), roots(move.before)).any()]
+    for rule, found, kept in (
+        ("resample-before-split", before_split, used),
+        ("test-set-resampled", after_split, roots(fold.rows)),
+    ):
+        lost, labels = np.empty(0, dtype=np.int64), fold.truth[:0]
+        for move in found:
+            rows = np.setdiff1d(lineage.real(move.before), np.concatenate([roots(move.after), lost, used]))
+            known, values = outcome.from_source(rows)
+            of_kept = unique(outcome.of(move.after))
+            if not len(known) and len(of_kept) == 1:
+                known, values = rows, np.repeat(of_kept, len(rows))
+            lost, labels = np.concatenate([lost, known]), np.concatenate([labels, values])
+        present = outcome.of(unique(kept))
+        if shift_in_balance(np.concatenate([present, labels]), present) > _REBALANCED:
+            outcome.add(lost, labels)
+            site = max(found, key=lambda move: len(move.before) - len(move.after)).key[0]
+            message = (
+                f"{len(lost):,} rows were dropped by their outcome, so the {len(fold.rows):,} test rows no longer "
+                "have the real class balance."
+            )
+            early = rule == "resample-before-split"
+            # The outcomes are often cut in a step of their own.
+            alike = [move for move in moves if any(np.array_equal(move.positions, each.positions) for each in found)]  # type: ignore[arg-type]
+            remedy = Remedy(
+                moves={move.key: "keep" for move in alike}, redraw=early, restored=lost[:0] if early else lost
+            )
+            return [Leak(rule, site, message, {"test_rows": len(fold.rows), "rows_dropped": len(lost)}, remedy)]
+    return []
+
+
+def _by_agreement(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
+    """Rows dropped because a first model or a clustering got their outcome wrong."""
+    for move in lineage.moves(fold.train_history & fold.test_history):
+        judges = [each for each in lineage.lessons(move.picked_by) if each.kind == "model" or "Means" in each.name]
+        if not (judges and move.kind == "filter" and outcome.categorical and outcome.steers(move.picked_by)):
+            continue
+        lost, labels = outcome.from_source(np.setdiff1d(lineage.real(move.before), roots(move.after)))
+        if len(lost):
+            outcome.add(lost, labels)
+            message = (
+                f"{len(lost):,} of {len(move.before):,} rows were dropped because {judges[0].name} got their outcome "
+                "wrong, so only easy rows are left to test on."
+            )
+            evidence = {"test_rows": len(fold.rows), "rows_dropped": len(lost)}
+            remedy = Remedy(hide={each.site for each in judges}, moves={move.key: "keep"}, redraw=True)
+            return [Leak("resample-before-split", move.key[0], message, dict(evidence), remedy)]
+    return []
+
+
+def resampling_leaks(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
+    moves = lineage.moves(fold.train_history | fold.test_history)
+    made = [_library(lineage, fold, move) for move in moves if move.kind in ("resampler", "synthesis")]
+    found = [leak for leak in made if leak is not None]
+    copied = _by_copying(lineage, fold, outcome, moves)
+    blended = any(move.kind == "synthesis" for move in moves) and found
+    return (
+        found
+        + ([] if blended else copied)
+        + _by_dropping(lineage, fold, outcome, moves)
+        + _by_agreement(lineage, fold, outcome)
+    )
+
+
+def exclusions(lineage: Lineage, fold: Fold, outcome: Outcome, known_after: list[str]) -> list[Leak]:
+    """Rows left out by something that is not known when the prediction is due."""
+    found = []
+    for move in lineage.moves(fold.train_history & fold.test_history):
+        earlier = lineage.moves(move.history)
+        deciding = move.picked_by & ~(earlier[-1].picked_by if earlier else 0)
+        dropped = len(move.before) - len(move.after)
+        if move.kind != "filter" or dropped < 0.01 * len(move.before) or dropped <= 0 or deciding & MISSINGNESS:
+            continue
+        names = [
+            o.name
+            for o in lineage.origins(deciding & ~outcome.origins)
+            if o.name in known_after or is_known_afterwards(o.name)
+        ]
+        if names and move.name != "dropna":
+            message = (
+                f"{dropped:,} of {len(move.before):,} rows were excluded by `{names[0]}`, which seems to be known "
+                "only afterwards. In use the model will meet such patients."
+            )
+            found.append(
+                Leak(
+                    "outcome-dependent-exclusion",
+                    move.key[0],
+                    message,
+                    {"rows_dropped": dropped, "column": names[0]},
+                    established=False,
+                )
+            )
+    return found

@@ -1,0 +1,93 @@
+"""Leaks in which the scored rows themselves train, stop or pick the model."""
+
+from __future__ import annotations
+
+from leakcheck.audit.detect.leaks import Leak, Remedy
+from leakcheck.audit.evaluations.assessments import Assessment
+from leakcheck.audit.evaluations.lineage import Lineage, same_rows
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.records import HANDMADE
+
+FEWEST_RIVALS = 3  # comparing two models is the point of many a study
+
+
+def train_rows_scored(lineage: Lineage, assessment: Assessment, fold: Fold) -> list[Leak]:
+    seen, scored = int(fold.seen.sum()), len(fold.rows)
+    if not seen:
+        return []
+    site = fold.scorings[0].path[-1]
+    message = (
+        f"{assessment.model} was fitted on {seen:,} of the {scored:,} rows that it is scored on, and no held-out "
+        "score stands beside this one."
+    )
+    remedy = Remedy(redraw=assessment.is_apparent or bool(isin(fold.train, fold.rows).mean() > 0.95))
+    remedy.hide = {lesson.site for lesson in lineage.lessons(fold.fit.lesson)} if fold.fit.model == HANDMADE else set()
+    return [
+        Leak(
+            "train-rows-scored",
+            fold.fit.key[0],
+            message,
+            {"rows_fitted_and_scored": seen, "rows_scored": scored},
+            remedy,
+            [site],
+        )
+    ]
+
+
+def stopped_on_test(fold: Fold) -> list[Leak]:
+    found = []
+    for fit in fold.fits:
+        watched = 0 if fit.watched is None else int(isin(fold.rows[~fold.seen], fit.watched).sum())
+        if watched:
+            message = f"Early stopping watched {watched:,} of the {len(fold.rows):,} rows that were then scored."
+            evidence = {"held_out_rows_seen": watched, "held_out_rows": len(fold.rows)}
+            found.append(Leak("tuned-on-test", fit.key[0], message, dict(evidence), Remedy(carve={fit.key[0]})))
+    return found
+
+
+def picked_on_test(assessment: Assessment) -> list[Leak]:
+    count = len(assessment.rivals)
+    if assessment.pick is None or count < FEWEST_RIVALS:
+        return []
+    rows = len(unique(assessment.rows))
+    message = (
+        f"This is the best of {count} models, picked by its score on the same {rows:,} rows; no other rows were kept "
+        "to score the winner."
+    )
+    return [
+        Leak(
+            "tuned-on-test",
+            assessment.pick.site,
+            message,
+            {"candidates": count, "held_out_rows": rows},
+            Remedy(repick=True),
+        )
+    ]
+
+
+def split_picked_on_test(lineage: Lineage, fold: Fold) -> list[Leak]:
+    """A seed for the split that was chosen for its score."""
+    for move in lineage.moves(fold.test_history):
+        scores = [lesson for lesson in lineage.lessons(move.picked_by) if lesson.kind == "score"]
+        if move.kind == "split" and any(same_rows(lesson.rows, fold.rows) for lesson in scores):
+            site = next((pick.site for pick in lineage.trace.picks if pick.marks & scores[-1].bit), move.key[0])
+            message = f"The split's seed was chosen by the score on its own {len(fold.rows):,} test rows."
+            remedy = Remedy(redraw=True)
+            return [Leak("tuned-on-test", site, message, {"held_out_rows": len(fold.rows)}, remedy, [move.key[0]])]
+    return []
+
+
+def swapped_arguments(fold: Fold) -> list[Leak]:
+    symmetric = ("accuracy", "kappa", "mcc", "rmse", "mae", "custom")
+    return [
+        Leak(
+            "swapped-metric-arguments",
+            scoring.path[-1],
+            f"`{scoring.function}` takes the true outcomes first and the predictions second; here they are the "
+            "other way round, so the script prints another number than this report.",
+            established=False,
+        )
+        for scoring in fold.trial.scorings
+        if scoring.swapped and scoring.metric not in symmetric and scoring.function != "f1_score"
+    ]

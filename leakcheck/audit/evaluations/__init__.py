@@ -1,0 +1,1 @@
+"""From a trace to the scores that the script claims, and the rows behind them."""

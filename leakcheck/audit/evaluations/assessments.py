@@ -1,0 +1,284 @@
+"""Group folds into evaluations, and tell results from the training and tuning scores beside them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from leakcheck.audit.evaluations.lineage import Lineage, same_rows, set_digest
+from leakcheck.audit.evaluations.trials import Fold, Trial, find_trials, folds_of, label_scorings, task_of
+from leakcheck.metrics import Predictions
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import Marks, union
+from leakcheck.probe.protocol.records import COPY, Array, Pick, roots
+from leakcheck.result import Task
+
+_REPEATS = 5  # as many scorings of one model from one line are a bootstrap or a permutation loop
+_SCORER_NAMES = {
+    "roc_auc": "auroc", "average_precision": "auprc", "balanced_accuracy": "balanced_accuracy",
+    "accuracy": "accuracy", "precision": "precision", "recall": "sensitivity", "f1": "f1", "matthews": "mcc",
+    "kappa": "kappa", "brier": "brier", "r2": "r2", "squared": "rmse", "absolute": "mae",
+}  # fmt: skip
+
+
+@dataclass(eq=False)
+class Assessment:
+    """One model scored on one set of rows, or on the folds of one cross-validation."""
+
+    folds: list[Fold]
+    pooled: bool
+    role: Literal["result", "training", "tuning"] = "result"
+    rivals: list[Assessment] = field(default_factory=list)  # it was picked from these, by its score on these rows
+    pick: Pick | None = None
+    out_of_bag: bool = False  # a bootstrap validation, of which only the rows left out of each sample count here
+
+    @property
+    def first(self) -> Fold:
+        return self.folds[0]
+
+    @property
+    def task(self) -> Task:
+        return _widest_task(self.folds)
+
+    @property
+    def model(self) -> str:
+        return " + ".join(dict.fromkeys(fit.model for fit in self.first.fits))
+
+    @property
+    def clock(self) -> int:
+        return self.folds[-1].trial.clock
+
+    @cached_property
+    def rows(self) -> Array:
+        return np.concatenate([fold.rows for fold in self.folds])
+
+    @cached_property
+    def scores(self) -> Marks:
+        return union(fold.scores for fold in self.folds)
+
+    @property
+    def overlaps(self) -> bool:
+        return any(fold.seen.any() for fold in self.folds)
+
+    @property
+    def is_apparent(self) -> bool:
+        """Scored on just the rows that it was fitted on."""
+        fold = self.first
+        return bool(
+            isin(roots(fold.rows), roots(fold.train)).all() and fold.seen.sum() >= 0.95 * len(unique(roots(fold.train)))
+        )
+
+    @property
+    def design(self) -> Literal["holdout", "fold-mean", "pooled", "apparent"]:
+        if len(self.folds) > 1:
+            return "pooled" if self.pooled else "fold-mean"
+        return "apparent" if self.is_apparent else "holdout"
+
+    @property
+    def printed(self) -> list[str]:
+        """The metrics that the script computed."""
+        found: list[str] = []
+        for name in (name for scoring in self.first.scorings for name in scoring.metric.split(",")):
+            if name == "score":
+                found.append("r2" if self.task == "regression" else "accuracy")
+            elif name == "confusion":
+                found += ["sensitivity", "specificity"]
+            else:
+                found.append(next((ours for theirs, ours in _SCORER_NAMES.items() if theirs in name), name))
+        return list(dict.fromkeys(name for name in found if name not in ("custom", "calibration")))
+
+    @property
+    def headline(self) -> str:
+        if self.task == "regression":
+            return "r2"
+        ranked = self.first.score is not None and ("auroc" in self.printed or "accuracy" not in self.printed)
+        return "auroc" if ranked and (self.task == "binary" or "auroc" in self.printed) else "accuracy"
+
+
+def _widest_task(folds: list[Fold]) -> Task:
+    """A fold may lack a class that the others have."""
+    return max((fold.task for fold in folds), key=["binary", "multiclass", "regression"].index)
+
+
+def to_predictions(folds: list[Fold], pooled: bool, units: Array | None = None) -> Predictions:
+    def joined(parts: list[Array | None]) -> Array | None:
+        alike = all(part is not None for part in parts) and len({np.shape(part)[1:] for part in parts}) == 1  # type: ignore[arg-type]
+        return np.concatenate(parts) if alike else None  # type: ignore[arg-type]
+
+    task = _widest_task(folds)
+    number = np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]) if len(folds) > 1 else None
+    truth, score = np.concatenate([fold.truth for fold in folds]), joined([fold.score for fold in folds])
+    if score is not None and (
+        not np.isfinite(score).all() or (score.ndim == 2 and score.shape[1] != len(unique(truth)))
+    ):
+        score = None
+    units = roots(np.concatenate([fold.rows for fold in folds])) if units is None else units
+    return Predictions(task, truth, score, joined([fold.label for fold in folds]), number, units, pooled=pooled)
+
+
+def _without_repeats(trials: list[Trial]) -> list[Trial]:
+    """Leave out bootstrap replicates, permutation importances and one-against-rest views of a model's predictions."""
+    by_fits: dict[tuple[int, ...], list[Trial]] = {}
+    for trial in trials:
+        by_fits.setdefault(tuple(map(id, trial.fits)), []).append(trial)
+    kept = []
+    for siblings in by_fits.values():
+        from_line = Counter(trial.scorings[0].path for trial in siblings)
+        single = [trial for trial in siblings if from_line[trial.scorings[0].path] < _REPEATS]
+        chosen = single or [max(siblings, key=lambda trial: len(unique(roots(trial.rows))))]
+        whole = {set_digest(trial.rows) for trial in chosen if task_of(trial) == "multiclass"}
+        kept += [trial for trial in chosen if task_of(trial) == "multiclass" or set_digest(trial.rows) not in whole]
+    return sorted(kept, key=lambda trial: trial.clock)
+
+
+def _group(lineage: Lineage, trials: list[Trial]) -> list[Assessment]:
+    """Trials from one line, of different fits on different rows, are the folds of one evaluation."""
+    found: dict[object, Assessment] = {}
+    met: Counter[object] = Counter()
+    for trial in trials:
+        task = task_of(trial)
+        variants = label_scorings(trial, task) or [[]]
+        for labelled in variants:
+            # A fold whose fit failed has no outputs; scikit-learn scores it as NaN and goes on.
+            folds = [
+                fold
+                for fold in folds_of(lineage, trial, labelled, task)
+                if fold.score is not None or fold.label is not None
+            ]
+            if len(folds) > 1:
+                found[id(trial), len(found)] = Assessment(folds, pooled=True)
+            elif folds:
+                fold = folds[0]
+                steps = frozenset(move.name for move in lineage.moves(fold.train_history) if move.kind == "resampler")
+                learners = frozenset(lesson.site for lesson in lineage.lessons(union(fold.train_columns)))
+                splitter = [move.split for move in lineage.moves(fold.test_history) if move.kind == "fold"]
+                variant = labelled[0].path if len(variants) > 1 and labelled is not variants[0] else None
+                line = (
+                    trial.key,
+                    trial.scorings[0].path,
+                    variant,
+                    steps,
+                    learners,
+                    tuple(splitter),
+                    bool(isin(fold.rows[fold.seen], fold.fit.features.rows).any()),
+                )
+                met[line, id(fold.fit)] += 1  # one line may score each model on validation rows, then on test rows
+                place = (
+                    line,
+                    met[line, id(fold.fit)],
+                    frozenset(origin.name for origin in lineage.origins(fold.fit.label_marks)),
+                )
+                met[place, set_digest(fold.rows)] += 1
+                found.setdefault((place, met[place, set_digest(fold.rows)]), Assessment([], pooled=False)).folds.append(
+                    fold
+                )
+    return list(found.values())
+
+
+def _is_training_score(lineage: Lineage, assessment: Assessment, everything: list[Assessment]) -> bool:
+    """A score on training rows claims nothing if a held-out score of the same model stands beside it."""
+    others = [other for other in everything if other is not assessment]
+    same_fit = [other for other in others if other.first.fit is assessment.first.fit]
+    if any(not other.overlaps for other in same_fit):
+        fold = assessment.first
+        # Some training rows among new ones are a test set that has gone stale, not a training score.
+        return bool(
+            max(isin(roots(fold.rows), roots(fold.train)).mean(), isin(lineage.real(fold.train), fold.rows).mean())
+            >= 0.95
+        )
+    if not assessment.is_apparent:
+        return False
+    held_out = [other for other in others if not other.overlaps]
+    if any(len(other.folds) == 1 and same_rows(other.rows, assessment.rows) for other in held_out):
+        return False  # it was fitted on the test set
+    prepares = assessment.first.fit.lesson  # as a model that fills a feature's gaps does
+    if any(union(other.first.train_columns) & prepares for other in held_out):
+        return True
+    incidental = (
+        all(scoring.function in ("sub", "eq") for scoring in assessment.first.scorings)
+        or assessment.first.fit.classifier is None
+    )
+    return any(not other.is_apparent for other in same_fit) or any(
+        incidental or other.model == assessment.model for other in held_out
+    )
+
+
+def _steers_fit(assessment: Assessment, fold: Fold) -> bool:
+    return bool(fold.fit_steering & assessment.scores) and fold.fit is not assessment.first.fit
+
+
+def _is_nested(inner: Fold, outer: Fold) -> bool:
+    """Whether one fold was drawn within the training rows of a later one."""
+    return inner.trial.clock < outer.trial.clock and all(
+        isin(roots(rows), roots(outer.train)).all() for rows in (inner.rows, inner.train)
+    )
+
+
+def _only_tunes(assessment: Assessment, other: Assessment) -> bool:
+    """A score is only tuning if it steered one on other rows, or the fit of a later one on the same rows."""
+    picked = len(assessment.rivals) > 1 and other not in assessment.rivals
+    for fold in other.folds:
+        watched = fold.fit.watched is not None and bool(isin(assessment.rows, fold.fit.watched).all())
+        steered = (fold.fit_steering | fold.output_steering) & assessment.scores
+        if (steered or watched or picked) and not isin(fold.rows, roots(assessment.rows)).any():
+            return True
+    if picked and all(any(_is_nested(inner, outer) for outer in other.folds) for inner in assessment.folds):
+        return True
+    later = other.clock > assessment.clock and other not in assessment.rivals
+    return later and _steers_fit(assessment, other.first)
+
+
+def _note_rivals(lineage: Lineage, results: list[Assessment]) -> None:
+    digests = {id(each): set_digest(unique(each.rows)) for each in results}
+    compared: dict[tuple[int, int], list[Assessment]] = {}
+    last: dict[tuple[int, int], Pick] = {}
+    for pick in lineage.trace.picks:
+        named = [each for each in results if each.scores & pick.marks]
+        for each in named:
+            if sum(
+                digests[id(other)] == digests[id(each)] and other.first.fit is not each.first.fit for other in named
+            ):
+                key = (pick.site, digests[id(each)])
+                last[key] = pick
+                if each not in compared.setdefault(key, []):
+                    compared[key].append(each)
+    for key, rivals in compared.items():
+        for each in rivals:
+            if len(rivals) > len(each.rivals):
+                each.rivals, each.pick = rivals, last[key]
+
+
+def _out_of_bag(assessments: list[Assessment]) -> list[Assessment]:
+    """A correction for optimism scores each bootstrap model on its own sample and on all rows. That is no leak."""
+    self_scored = {id(fold.fit) for each in assessments for fold in each.folds if same_rows(fold.rows, fold.train)}
+
+    def is_bootstrap(fold: Fold) -> bool:
+        resampled = len(fold.train) == len(fold.rows) and isin(roots(fold.train), fold.rows).all()
+        return bool(id(fold.fit) in self_scored and resampled and not (fold.rows & COPY).any() and not fold.seen.all())
+
+    by_line: dict[object, list[Assessment]] = {}
+    for each in (each for each in assessments if all(map(is_bootstrap, each.folds))):
+        by_line.setdefault((each.first.trial.key, each.first.scorings[0].path), []).append(each)
+    for rounds in (rounds for rounds in by_line.values() if len(rounds) >= _REPEATS):
+        folds = [fold.part(np.flatnonzero(~fold.seen)) for each in rounds for fold in each.folds]
+        assessments = [each for each in assessments if each not in rounds] + [Assessment(folds, False, out_of_bag=True)]
+    return assessments
+
+
+def find_assessments(lineage: Lineage) -> list[Assessment]:
+    assessments = _out_of_bag(_group(lineage, _without_repeats(find_trials(lineage))))
+    for assessment in assessments:
+        if assessment.overlaps and _is_training_score(lineage, assessment, assessments):
+            assessment.role = "training"
+        elif assessment.first.fit.shuffled and not all(other.first.fit.shuffled for other in assessments):
+            assessment.role = "tuning"  # the null of a permutation test
+    results = [assessment for assessment in assessments if assessment.role == "result"]
+    _note_rivals(lineage, results)
+    for assessment in results:
+        if any(other is not assessment and _only_tunes(assessment, other) for other in results[::-1]):
+            assessment.role = "tuning"
+    return assessments

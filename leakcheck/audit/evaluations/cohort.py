@@ -1,0 +1,154 @@
+"""The real rows behind an evaluation, and what their source tables say of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from leakcheck.audit.detect.leaks import Leak
+from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.outcomes import Outcome
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.design.duplicates import Duplicates, find_duplicates
+from leakcheck.design.patients import Patients, find_patients
+from leakcheck.design.prefilled import find_prefilled
+from leakcheck.design.timeline import parse_times
+from leakcheck.errors import InputError
+from leakcheck.probe.protocol.ids import find, isin, unique
+from leakcheck.probe.protocol.provenance import all_members, union
+from leakcheck.probe.protocol.records import COPY, Array, roots
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the user says of the columns."""
+
+    group: str | None = None
+    time: str | None = None
+    known_after: tuple[str, ...] = ()
+    optional: frozenset[str] = frozenset()  # named by a rule pack, whose tables the script may not all load
+
+
+def _column(columns: dict[str, Array], name: str) -> Array | None:
+    matches = [known for known in columns if known.strip().casefold() == name.strip().casefold()]
+    return columns[name if name in matches else matches[0]] if matches else None
+
+
+def runs_backwards(lineage: Lineage, rows: Array, time: str) -> bool:
+    """Whether these rows stand newest first, so that the next one is an earlier one."""
+    column = _column(lineage.columns(roots(rows)), time)
+    steps = np.zeros(1) if column is None else np.diff(parse_times(column))
+    return bool((steps < 0).sum() > 2 * (steps > 0).sum())
+
+
+@dataclass
+class Cohort:
+    """The real rows behind an evaluation, with everything that the run showed about them."""
+
+    lineage: Lineage
+    fold: Fold
+    outcome: Outcome
+    declared: Declared
+    ids: Array
+    unchecked: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def labels(self) -> Array:
+        return self.outcome.of(self.ids)
+
+    @cached_property
+    def columns(self) -> dict[str, Array]:
+        return self.lineage.columns(self.ids)
+
+    @cached_property
+    def features(self) -> tuple[Array, dict[str, Array]]:
+        """Positions among `ids`, and the model's columns for those rows."""
+        sheets = {
+            id(f.sheet): f.sheet
+            for f in (self.fold.fit.features, *(p.features for p in self.fold.predictions[:1]))
+            if f.sheet is not None
+        }
+        usable = [
+            sheet for sheet in sheets.values() if list(sheet.columns) == list(next(iter(sheets.values())).columns)
+        ]
+        if not usable:
+            return self.ids[:0], {}
+        rows = np.concatenate([sheet.rows for sheet in usable])
+        originals_first = np.argsort(rows & COPY, kind="stable")
+        at = find(self.ids, roots(rows)[originals_first])
+        taken = originals_first[at[at >= 0]]
+        alike = [name for name in usable[0].columns if len({sheet.columns[name].dtype.kind for sheet in usable}) == 1]
+        return np.flatnonzero(at >= 0), {
+            name: np.concatenate([sheet.columns[name] for sheet in usable])[taken] for name in alike
+        }
+
+    @cached_property
+    def matrix(self) -> Array | None:
+        at, features = self.features
+        numeric = [column for column in features.values() if column.dtype.kind == "f"]
+        return np.column_stack(numeric) if numeric and len(at) == len(self.ids) else None
+
+    @cached_property
+    def patients(self) -> Patients | None:
+        if not self.columns and self.declared.group is None:
+            self.unchecked["group-overlap"] = "The rows have no source table in which to look for a patient column."
+            return None
+        declared = self.declared.group
+        if declared in self.declared.optional and _column(self.columns, declared) is None:
+            declared = None
+        return find_patients(self.columns, self.labels, self.matrix, declared)
+
+    @cached_property
+    def duplicates(self) -> Duplicates | None:
+        columns = self.columns or (self.features[1] if self.matrix is not None else {})
+        return find_duplicates(columns, self.matrix, self.labels)
+
+    @cached_property
+    def times(self) -> Array | None:
+        name = self.declared.time
+        if name is None:
+            return None
+        column = _column(self.columns, name)
+        if column is not None:
+            return parse_times(column)
+        if name not in self.declared.optional:
+            raise InputError(f"--time: the tables that the script used have no column {name!r}.")
+        self.unchecked["future-in-training"] = f"The script's tables lack the rule pack's time column, `{name}`."
+        return None
+
+    @cached_property
+    def prefilled(self) -> list[str]:
+        used = {origin.name for origin in self.lineage.origins(self.outcome.in_features)}
+        from_file = any(space.kind == "file" for space in self.lineage.spaces(self.ids))
+        columns = {name: column for name, column in self.columns.items() if name in used and from_file}
+        return [each.message for each in find_prefilled(columns, self.labels)]
+
+    def yardstick_features(self, leaks: list[Leak]) -> Array | None:
+        """The source columns behind the model's features, without proxies and before anything was learned from them."""
+        barred = {name for leak in leaks for names in leak.remedy.blank.values() for name in names}
+        barred |= {origin.name for leak in leaks for origin in leak.remedy.shuffle}
+        marks = union(self.fold.train_columns)
+        names = [origin.name for origin in self.lineage.origins(all_members(marks) & ~self.outcome.origins)]
+        columns = [self.columns[name] for name in dict.fromkeys(names) if name in self.columns and name not in barred]
+        parts = [column[:, None] for column in columns if column.dtype.kind == "f"]
+        parts += [
+            column[:, None] == unique(column)
+            for column in columns
+            if column.dtype.kind == "U" and len(unique(column)) <= 30
+        ]
+        return np.hstack(parts).astype(float) if parts else None if barred else self.matrix
+
+    def units(self, rows: Array) -> Array:
+        """What an interval resamples for each row: its patient, or else the record itself."""
+        if self.patients is None or not self.patients.certain:
+            return roots(rows)
+        at = find(roots(rows), self.ids)
+        return np.where(at >= 0, -1 - self.patients.codes[at], roots(rows))
+
+    def straddling(self, fold: Fold, codes: Array) -> Array:
+        """A mask of the fold's scored records that share a code with another record in training."""
+        test, train = (find(self.lineage.real(rows), self.ids) for rows in (fold.rows, fold.train))
+        test, train = test[test >= 0], train[train >= 0]
+        return isin(codes[test], codes[train[~isin(train, test)]])

@@ -1,0 +1,1 @@
+"""Change the held-out rows, and see what depends on them."""

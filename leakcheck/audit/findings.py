@@ -1,0 +1,188 @@
+"""Turn the audit's cases into the result's evaluations, findings and steps."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from leakcheck import rulebook
+from leakcheck.audit.detect.examine import Arm, Case
+from leakcheck.audit.detect.leaks import LABEL_FREE, Leak
+from leakcheck.audit.evaluations.assessments import to_predictions
+from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.sides import find_cut
+from leakcheck.errors import InputError
+from leakcheck.metrics import Predictions, evaluate, inflation
+from leakcheck.metrics.plausibility import review
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import union
+from leakcheck.report.fixes import diff_for
+from leakcheck.result import Evaluation, Finding, Place, Step
+from leakcheck.source import context_lines
+
+SERIOUS_INFLATION = 0.02
+_FINDINGS_PER_RULE = 8
+_WITH_INTERVALS = 30  # further evaluations get point values only
+_RANK = (
+    "target-proxy", "train-rows-scored", "labels-in-features", "resample-before-split", "join-fanout", "group-overlap",
+    "duplicate-rows", "selection-before-split", "future-in-training", "test-set-resampled", "tuned-on-test",
+    "threshold-on-test", "fit-before-split", "refit-on-test",
+)  # fmt: skip
+
+
+def _predictions(case: Case, arm: Arm) -> Predictions:
+    rows = np.concatenate([fold.rows for fold in arm.folds])
+    return to_predictions(arm.folds, arm.pooled, None if case.cohort is None else case.cohort.units(rows))
+
+
+def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple[Evaluation, list[Finding]]:
+    """The evaluation, and the warnings on how plausible its honest numbers are."""
+    assessment, cohort = case.assessment, case.cohort
+    replicates = 2000 if assessment.role == "result" and number < _WITH_INTERVALS else 0
+    written = honest = _predictions(case, Arm(assessment.folds, assessment.pooled, None))
+    scores, sample = evaluate(written, seed, replicates)
+    sample.synthetic = int((~lineage.is_original(assessment.rows)).sum())
+    evaluation = Evaluation(
+        assessment.model, assessment.task, scores, samples={"reported": sample}, design=assessment.design,
+        role=assessment.role, headline=assessment.headline, printed=assessment.printed,
+        place=lineage.place(assessment.first.scorings[-1].path[-1]), repair=case.repair, proof=case.proof,
+    )  # fmt: skip
+    if case.corrected is not None:
+        honest = _predictions(case, case.corrected)
+        evaluation.corrected, evaluation.samples["corrected"] = evaluate(honest, seed, replicates)
+        evaluation.inflation = inflation(written, honest, seed)
+    if case.no_resampling is not None:
+        evaluation.no_resampling, evaluation.samples["no_resampling"] = evaluate(
+            _predictions(case, case.no_resampling), seed, replicates
+        )
+    if cohort is None or (case.established and case.corrected is None):
+        return evaluation, []
+    if cohort.patients is not None and cohort.patients.certain:
+        for arm, predictions in (("reported", written), ("corrected", honest)):
+            if arm in evaluation.samples:
+                evaluation.samples[arm].patients = len(unique(np.asarray(predictions.unit)))
+    events = int(np.unique(cohort.labels, return_counts=True)[1].min()) if assessment.task == "binary" else None
+    width = len(assessment.first.fit.features.names)
+    return evaluation, review(evaluation, honest, cohort_rows=len(cohort.ids), cohort_events=events, parameters=width)
+
+
+def _is_inflated(evaluation: Evaluation) -> bool:
+    metric = (evaluation.inflation or {}).get(evaluation.headline)
+    return metric is not None and metric.low is not None and metric.low > SERIOUS_INFLATION
+
+
+def with_source(finding: Finding) -> Finding:
+    """Add the author's lines, the rule's fix, and a diff where the fix is mechanical."""
+    finding.fix = finding.fix or rulebook.rule(finding.rule).fix
+    if finding.file is not None and finding.line is not None:
+        with suppress(InputError):  # a module that the script wrote itself
+            finding.context = context_lines(finding.file, finding.line, finding.cell)
+            finding.diff = diff_for(finding)
+    return finding
+
+
+def to_findings(
+    lineage: Lineage, cases: list[Case], evaluations: list[Evaluation], advice: list[Finding]
+) -> list[Finding]:
+    found: dict[tuple[str, object], Finding] = {}
+    for case, evaluation in zip(cases, evaluations, strict=True):
+        only_label_free = all(leak.rule in LABEL_FREE for leak in case.established)
+        for leak in (leak for leak in case.leaks if not leak.silent):
+            place = lineage.place(leak.site)
+            # The same proxy reaches each model that the script fits.
+            cause = leak.evidence["columns"] if "proxy" in leak.rule else place
+            finding = found.setdefault((leak.rule, cause), _finding(leak, place))
+            own = Place(finding.file or "", finding.line or 0, finding.cell)
+            finding.related += [
+                each
+                for each in dict.fromkeys(map(lineage.place, (leak.site, *leak.related)))
+                if each != own and each not in finding.related
+            ]
+            if leak.rule in LABEL_FREE and only_label_free and _is_inflated(evaluation) and finding.severity != "error":
+                finding.severity = "error"
+                finding.message += f" Repairing it lowers the score by more than {SERIOUS_INFLATION}."
+    warnings = {finding.rule: finding for finding in advice[::-1]}
+    ranked = sorted(
+        found.values(), key=lambda f: (f.severity != "error", _RANK.index(f.rule) if f.rule in _RANK else len(_RANK))
+    )
+    return [with_source(finding) for finding in (*_without_long_runs(ranked), *list(warnings.values())[::-1])]
+
+
+def _without_long_runs(findings: list[Finding]) -> list[Finding]:
+    """Twenty columns filled on twenty lines are one habit: beyond the first few, the lines are only listed."""
+    kept: list[Finding] = []
+    for finding in findings:
+        alike = [other for other in kept if (other.rule, other.severity) == (finding.rule, finding.severity)]
+        if len(alike) < _FINDINGS_PER_RULE or finding.rule not in LABEL_FREE:
+            kept.append(finding)
+        else:
+            alike[-1].related.append(Place(finding.file or "", finding.line or 0, finding.cell))
+    return kept
+
+
+def _finding(leak: Leak, place: Place) -> Finding:
+    severity = "error" if leak.established and leak.rule not in LABEL_FREE else "warning"
+    return Finding(leak.rule, severity, leak.message, place.file, place.line, place.cell, evidence=leak.evidence)  # type: ignore[arg-type]
+
+
+def to_steps(lineage: Lineage, case: Case) -> list[Step]:
+    """The way of the headline evaluation's rows, from source to score."""
+    fold, rules = (
+        case.assessment.first,
+        {site: leak.rule for leak in case.established if not leak.silent for site in (leak.site, *leak.related)},
+    )
+    everything = np.concatenate([fold.train, fold.rows])
+    steps = [
+        Step(
+            "source",
+            "generated data" if space.kind == "generated" else space.label,
+            space.size,
+            lineage.place(space.key[0]),
+        )
+        for space in lineage.spaces(lineage.real(everything))[:3]
+        if space.kind != "blank"
+    ]
+    cut = find_cut(lineage, fold)
+    early: list[tuple[int, Step]] = []
+    late: list[tuple[int, Step]] = []
+    for move in lineage.moves(fold.train_history | fold.test_history):
+        if move.kind in ("join", "resampler") or (move.key[0] in rules and move.key[0] != cut.site):
+            side = early if isin(move.after, fold.rows).any() and isin(move.after, fold.train).any() else late
+            side.append((move.key[0], Step("join" if move.kind == "join" else "resample", move.name, len(move.after))))
+    for lesson in lineage.lessons(union(fold.train_columns + fold.test_columns)):
+        side = early if lesson.site in rules and rules[lesson.site] != "refit-on-test" else late
+        side.append((lesson.site, Step("learn", lesson.name, len(lesson.rows))))
+    middle = (
+        []
+        if cut.site is None
+        else [
+            (
+                cut.site,
+                Step(
+                    "split",
+                    f"{len(case.assessment.folds)} folds" if len(case.assessment.folds) > 1 else "train and test",
+                    len(everything),
+                ),
+            )
+        ]
+    )
+    ends = [
+        (fold.fit.key[0], Step("fit", case.assessment.model, len(fold.train))),
+        (fold.scorings[-1].path[-1], Step("score", "test rows", len(fold.rows))),
+    ]
+    shown: set[tuple[Place, str]] = set()
+    marked: set[Place] = set()
+    for site, step in (
+        *sorted(early, key=lambda each: each[0]),
+        *middle,
+        *sorted(late, key=lambda each: each[0]),
+        *ends,
+    ):
+        step.place = lineage.place(site)
+        if (step.place, step.kind) not in shown:
+            shown.add((step.place, step.kind))
+            step.leak = rules.get(site) if step.place not in marked else None
+            marked |= {step.place} if step.leak else set()
+            steps.append(step)
+    return steps

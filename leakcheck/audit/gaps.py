@@ -1,0 +1,151 @@
+"""What an audit could not see. Any of these keeps it from passing."""
+
+from __future__ import annotations
+
+import os
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+
+from leakcheck.audit.detect.examine import Case
+from leakcheck.audit.detect.leaks import LABEL_FREE
+from leakcheck.audit.evaluations.lineage import Lineage, spaces_in
+from leakcheck.audit.run.processes import Run
+from leakcheck.errors import InputError
+from leakcheck.probe.protocol.provenance import union
+from leakcheck.probe.protocol.records import LARGEST_MODULE, Failure
+from leakcheck.result import Place, Result
+
+_CODE_HIDING_MAGICS = ("%run", "%%python", "%load", "%%script", "%%R", "!python")
+
+
+@contextmanager
+def own_faults(result: Result, stage: str) -> Iterator[None]:
+    """A fault of leakcheck's own must not cost the findings so far, and must never look like a pass."""
+    try:
+        yield
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{type(error).__name__} in {Path(last.filename).name}, line {last.lineno}"
+        result.incomplete.append(f"leakcheck itself failed while {stage} ({where}). Please report this.")
+
+
+def _describe(failure: Failure) -> str:
+    where = Place(failure.file or "", failure.line or 1, failure.cell)
+    text = f"{'Cell ' + str(failure.cell) if failure.cell else 'The script'} stopped with {failure.kind} at {where}."
+    if failure.kind == "ModuleNotFoundError" and failure.missing:
+        remedy = "install it, or name the author's interpreter with --python PATH"
+        return f"{text} It needs the package `{failure.missing}`: {remedy}."
+    if failure.kind == "SystemExit":
+        return f"{text} If it needs arguments, give them after --."
+    if failure.kind == "EOFError":
+        return f"{text} If it asks for input, put the answers in the script."
+    if failure.kind in ("FileNotFoundError", "URLError"):
+        return f"{text} A file is missing: point to your copy with --map OLD=NEW."
+    if failure.kind in ("ImportError", "AttributeError", "TypeError"):
+        return f"{text} If it was written for other library versions, name its interpreter with --python PATH."
+    return text
+
+
+def _map_hint(failure: Failure) -> str | None:
+    if failure.kind != "FileNotFoundError" or not failure.missing:
+        return None
+    name = PureWindowsPath(failure.missing).name
+    here = next((path for depth in ("", "*/", "*/*/") for path in Path().glob(depth + "*") if path.name == name), None)
+    return f"Try: --map '{failure.missing}={here or os.path.join('PATH', 'TO', name)}'"
+
+
+def note_failures(result: Result, run: Run, timeout: float, skipped: list[tuple[Place, str]]) -> None:
+    trace = run.trace
+    if trace is not None and trace.oversized:
+        raise InputError(
+            f"{trace.oversized} has more than {LARGEST_MODULE / 1e6:g} MB of code, which is the limit. "
+            "Move its data to a file of its own."
+        )
+    if run.timed_out:
+        result.incomplete.append(f"The script did not finish in {timeout:g} s. Allow more with --timeout SECONDS.")
+    elif trace is None:
+        result.incomplete.append(
+            f"The script's process ended abruptly (status {run.status}), before its trace was written."
+        )
+        result.private.append(run.complaint.strip()[-600:])
+    failures = [] if trace is None or run.timed_out else trace.failures
+    result.incomplete += map(_describe, failures[:5])
+    if len(failures) > 5:
+        result.incomplete.append(f"{len(failures) - 5} more cells failed.")
+    for failure in failures[:2]:
+        result.private += [text for text in (failure.text, _map_hint(failure)) if text]
+    if any(failure.kind == "SystemExit" for failure in failures) and run.complaint.strip():
+        result.private.append(run.complaint.strip()[-600:])  # such as argparse's usage
+    if run.forked:
+        result.incomplete.append(
+            "The script does modelling work in other processes, which leakcheck cannot follow. "
+            "Audit a version that runs in one process."
+        )
+    for place, command in skipped:
+        if command.startswith(_CODE_HIDING_MAGICS):
+            result.incomplete.append(f"{command} at {place} runs code that the audit skipped.")
+
+
+def _lost_rows(lineage: Lineage, case: Case) -> str | None:
+    fold, model = case.assessment.first, case.assessment.model
+    tested, trained = spaces_in(lineage.real(fold.rows)), spaces_in(lineage.real(fold.train))
+    if not tested:
+        return None
+    fails = any(leak.rule not in LABEL_FREE for leak in case.established)  # so that a gap changes nothing
+    kinds = {lineage.trace.spaces[index].kind for index in tested}
+    if any(lineage.trace.spaces[index].is_adrift for index in tested) and not tested & trained:
+        return (
+            f"The training and test rows of {model} were put together separately, from rows that could not be followed."
+        )
+    if "blank" in kinds and len(kinds) > 1 and not fails:
+        return f"Some test rows of {model} were added to the table from a source that could not be followed."
+    if "reshaped" in kinds:
+        known = tested | trained | spaces_in(lineage.relatives(lineage.real(fold.rows)))
+        for lesson in lineage.lessons(union(fold.train_columns)):
+            if not spaces_in(lesson.rows) & known and lesson.groups is None:
+                place = lineage.place(lesson.site)
+                return f"The rows of {model} were reshaped after {place} learned from them, and could not be followed."
+    followed = fold.fit.features.followed and fold.predictions[0].features.followed
+    if not followed and not (case.proof and case.proof.proved) and not fails:
+        return f"The features of {model} could not be followed from their source, and perturbation did not clear them."
+    return None
+
+
+def note_gaps(result: Result, lineage: Lineage, cases: list[Case]) -> None:
+    trace, results = lineage.trace, [case for case in cases if case.assessment.role == "result"]
+    cleared = bool(results) and all(case.proof and case.proof.proved for case in results)
+    for site, what in trace.unseen:
+        text = f"At {lineage.place(site)}, {what}."
+        if (
+            cleared
+            and "scored" not in what
+            and "cross-validation" not in what
+            and "not fitted" not in what
+            and "resampled" not in what
+        ):
+            result.notes.append(f"{text} Perturbing the held-out rows showed no leak through it.")
+        else:
+            result.incomplete.append(text)
+    result.unchecked.update({str(lineage.place(site)): what for site, what in trace.aside})
+    for scoring in trace.scorings:
+        made = [trace.predictions[number] for number in scoring.predictions]
+        if scoring.given is None and all(each.score is None and each.label is None for each in made):
+            result.incomplete.append(f"A model scored at {lineage.place(scoring.path[-1])} gave no predictions.")
+        fits = [trace.fits[trace.predictions[number].fit] for number in scoring.predictions]
+        if scoring.rows is None or any(fit.features.rows is None for fit in fits):
+            result.incomplete.append(
+                f"The rows scored at {lineage.place(scoring.path[-1])} could not be followed from their source."
+            )
+    result.incomplete += [gap for case in results if (gap := _lost_rows(lineage, case))]
+    if not results and not result.incomplete:
+        cause = (
+            "It fits one, but no predictions were scored against true outcomes."
+            if trace.fits
+            else "No call of `fit` with features and outcomes was seen."
+        )
+        result.incomplete.append(f"The script evaluates no model. {cause}")
+    result.incomplete[:] = dict.fromkeys(result.incomplete)

@@ -1,0 +1,82 @@
+"""What an audit says about itself: what it checked, what it changed, and what it read."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from leakcheck.audit.detect.examine import Case
+from leakcheck.audit.evaluations.cohort import Declared
+from leakcheck.files import sha256
+from leakcheck.probe.protocol.records import Trace
+from leakcheck.result import Result
+from leakcheck.version import __version__
+
+_LARGEST_HASHED = 200_000_000
+_MOST_NAMED_PER_FOLDER = 15
+DATA_RULES = ("duplicate-rows", "target-proxy", "suspected-proxy", "prefilled-values")
+_RULES = (
+    "resample-before-split", "fit-before-split", "selection-before-split", "labels-in-features", "test-set-resampled",
+    "train-rows-scored", "tuned-on-test", "threshold-on-test", "refit-on-test", "join-fanout", "group-overlap",
+    "future-in-training", *DATA_RULES,
+)  # fmt: skip
+
+
+def note_scope(result: Result, cases: list[Case], declared: Declared, generated: bool) -> None:
+    for case in cases:
+        result.unchecked.update(case.cohort.unchecked if case.cohort else {})
+    if any(case.assessment.out_of_bag for case in cases):
+        result.notes.append(
+            "The script validates by bootstrap. Its own correction for optimism is not recomputed: "
+            "the score here is that of each bootstrap model on the rows left out of its sample."
+        )
+    if declared.time is None:
+        result.unchecked["future-in-training"] = (
+            "No time column was named. If the model is meant for later patients, pass --time COL."
+        )
+    if generated:
+        result.unchecked.update(dict.fromkeys(DATA_RULES, "The data was generated, so the real file was not checked."))
+        result.notes.insert(
+            0,
+            "The script ran on generated stand-in data with a pure-noise outcome. "
+            "No score is quoted, and proxies and duplicates in the real file were not checked.",
+        )
+    result.checked = [rule for rule in _RULES if rule not in result.unchecked]
+    result.unchecked["earlier steps"] = "Whatever was done to the data before the script read it."
+
+
+def note_run(result: Result, trace: Trace, entry: str, seed: int, scratch: Path) -> None:
+    if trace.seeded:
+        result.notes.append(
+            f"The script leaves its random numbers unseeded. leakcheck seeded them with {seed}, "
+            "so that its runs are comparable and this audit repeats; the author's own numbers will differ by chance."
+        )
+    if trace.prompts:
+        result.notes.append("The script asked for input, and was given empty answers.")
+    if trace.files_written:
+        result.notes.append(
+            f"The script wrote {len(trace.files_written)} file{'s' * (len(trace.files_written) > 1)}, "
+            "to scratch space; nothing of the author's was changed."
+        )
+    if not trace.enforced:
+        result.notes.append(
+            "This system cannot confine writes in the kernel: "
+            "only those made through Python and the libraries that leakcheck knows were redirected."
+        )
+    provenance = result.provenance
+    per_folder = Counter(map(os.path.dirname, trace.files_read))
+    # A folder of many files is often one file per patient, named by their id.
+    named = [file for file in trace.files_read if per_folder[os.path.dirname(file)] <= _MOST_NAMED_PER_FOLDER]
+    unnamed = set(map(os.path.basename, trace.files_read)) - set(map(os.path.basename, named))
+    for step in result.steps:
+        step.label = "one of many files" if step.label in unnamed else step.label
+    if len(named) < len(trace.files_read):
+        result.notes.append(
+            f"The script read {len(trace.files_read) - len(named):,} files that are not listed by name."
+        )
+    provenance.versions, provenance.seeds = {"leakcheck": __version__, **trace.versions}, {"audit": seed}
+    for file in dict.fromkeys(map(os.path.abspath, [entry, *named[:50]])):
+        if os.path.isfile(file) and os.path.getsize(file) <= _LARGEST_HASHED and not Path(file).is_relative_to(scratch):
+            name = os.path.relpath(file) if Path(file).is_relative_to(Path.cwd()) else os.path.basename(file)
+            provenance.sha256[name] = sha256(file)

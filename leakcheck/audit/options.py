@@ -1,0 +1,46 @@
+"""Check the options of an audit before anything runs."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+
+from leakcheck.audit.evaluations.cohort import Declared
+from leakcheck.errors import InputError
+
+
+def find_interpreter(python: str | os.PathLike[str] | None) -> str:
+    if python is None:
+        return sys.executable
+    given = os.fspath(python)
+    found = next(
+        filter(
+            None,
+            map(shutil.which, (given, os.path.join(given, "bin", "python"), os.path.join(given, "Scripts", "python"))),
+        ),
+        None,
+    )
+    if found is None:
+        raise InputError(f"--python: {given} is not a Python interpreter or an environment's folder.")
+    return os.path.abspath(found)
+
+
+def checked_redirects(path_map: Mapping[str, str | os.PathLike[str]]) -> list[tuple[str, str]]:
+    for new in path_map.values():
+        if not os.path.exists(new):
+            raise InputError(f"--map: {os.fspath(new)} does not exist.")
+    return [(old, os.path.abspath(new)) for old, new in path_map.items()]
+
+
+def declared_roles(
+    group: str | None, time: str | None, known_after: Sequence[str], pack: str | os.PathLike[str] | None
+) -> Declared:
+    if pack is None:
+        return Declared(group, time, tuple(known_after))
+    from leakcheck.cohort.packs import load_pack
+
+    roles = load_pack(os.fspath(pack)).roles
+    optional = frozenset(name for given, name in ((group, roles.patient), (time, roles.time)) if name and not given)
+    return Declared(group or roles.patient, time or roles.time, (*known_after, *roles.known_after), optional)

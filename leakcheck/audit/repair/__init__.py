@@ -1,0 +1,1 @@
+"""Rerun the script without its leaks."""

@@ -1,0 +1,139 @@
+"""Repair each leaky evaluation: exactly where that works, and otherwise as nearly as can be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from leakcheck.audit.detect.examine import Arm, Case
+from leakcheck.audit.detect.leaks import LABEL_FREE, Leak, Remedy
+from leakcheck.audit.repair.plans import combined_remedy
+from leakcheck.audit.repair.repick import repick
+from leakcheck.audit.repair.reruns import TOO_SLOW, Rerunner
+
+_MASKABLE = ("labels-in-features", "selection-before-split", "tuned-on-test")
+_MASKED = "the test rows given other rows' outcomes until they are scored"
+_HOW = {
+    "resample-before-split": "the real rows split first and only the training rows resampled",
+    "test-set-resampled": "the test rows left as they were",
+    "fit-before-split": "preprocessing learned from the training rows only",
+    "refit-on-test": "the test rows prepared with what the training rows taught",
+    "selection-before-split": "features chosen without the test rows",
+    "labels-in-features": "no feature computed from a test row's outcome",
+    "train-rows-scored": "the scored rows kept out of the fit",
+    "tuned-on-test": "the model tuned on other rows than those scored",
+    "threshold-on-test": "the threshold chosen on other rows than those scored",
+    "duplicate-rows": "copies of a record kept on one side",
+    "join-fanout": "each joined record kept on one side",
+    "group-overlap": "each patient kept on one side",
+    "future-in-training": "nothing learned from later rows",
+    "target-proxy": "the proxy columns blanked",
+}
+
+
+@dataclass
+class Attempt:
+    leaks: list[Leak]
+    forcing: bool = True  # whether the script's own split is made to take our rows
+
+
+def _masked(leak: Leak) -> Leak:
+    """Where a step cannot be redone without the test rows, it can still be denied their outcomes."""
+    maskable = leak.rule in _MASKABLE and leak.remedy.hide and not leak.remedy.nest
+    return replace(leak, remedy=Remedy(mask=True)) if maskable else leak
+
+
+def _attempts(leaks: list[Leak]) -> list[Attempt]:
+    """The ways to repair these leaks, best first."""
+    found = [Attempt(leaks)]
+    if combined_remedy(leaks).redraw:
+        found.append(Attempt(leaks, forcing=False))
+    masked = [_masked(leak) for leak in leaks]
+    if any(new is not old for new, old in zip(masked, leaks, strict=True)):
+        found.append(Attempt(masked))
+    grave = [leak for leak in leaks if leak.rule not in LABEL_FREE]
+    return [*found, Attempt(grave)] if 0 < len(grave) < len(leaks) else found
+
+
+def _first_that_works(rerunner: Rerunner, options: list[tuple[Case, list[Attempt]]]) -> list[tuple[Attempt, Arm | str]]:
+    """For each case the attempt that worked, or else the first one and why it failed."""
+    best: dict[int, tuple[Attempt, Arm | str]] = {}
+    waiting, turn = list(range(len(options))), 0
+    while waiting:
+        tried = [(options[number][0], options[number][1][turn]) for number in waiting]
+        arms = rerunner.arms([rerunner.wish(case, way.leaks, forcing=way.forcing) for case, way in tried], "repairing")
+        for number, (_, way), arm in zip(waiting, tried, arms, strict=True):
+            if number not in best or isinstance(arm, Arm):
+                best[number] = way, arm
+        turn += 1
+        failed = [number for number, arm in zip(waiting, arms, strict=True) if isinstance(arm, str) and arm != TOO_SLOW]
+        waiting = [number for number in failed if turn < len(options[number][1])]
+    return [best[number] for number in range(len(options))]
+
+
+def _repicked(rerunner: Rerunner, case: Case, way: Attempt) -> Arm | str:
+    """Repair each of the rival models, and pick among them again."""
+    candidates = [rival.folds for rival in case.assessment.rivals]
+    if way.leaks:
+        rivals = [Case(rival, case.cohort) for rival in case.assessment.rivals]
+        arms = rerunner.arms([rerunner.wish(rival, way.leaks, forcing=way.forcing) for rival in rivals], "repairing")
+        candidates = [arm.folds for arm in arms if isinstance(arm, Arm)]
+        if len(candidates) < len(rivals):
+            return next(arm for arm in arms if isinstance(arm, str))
+    return repick(case, candidates, rerunner.seed)
+
+
+def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> None:
+    case.corrected = case.no_resampling = None
+    if isinstance(arm, str):
+        case.repair = f"Not repaired: {arm}."
+        return
+    repaired = [*way.leaks, *(leak for leak in case.established if leak.remedy.repick)]
+    changes = dict.fromkeys(
+        _MASKED if leak.remedy.mask and not leak.remedy.hide else _HOW[leak.rule]
+        for leak in repaired
+        if not leak.silent
+    )
+    case.corrected, case.repair = arm, f"The script's own code, with {'; '.join(changes)}."
+    if len(arm.folds) != len(case.assessment.folds):
+        case.repair += (
+            f" It was scored on {len(arm.folds)} sets of held-out rows; the script has {len(case.assessment.folds)}."
+        )
+    done = {(leak.rule, leak.site) for leak in repaired}
+    left = dict.fromkeys(
+        str(rerunner.lineage.place(leak.site)) for leak in case.established if (leak.rule, leak.site) not in done
+    )
+    if left:
+        case.repair += f" The steps at {', '.join(left)} use no outcomes, and were left as they are."
+    arm.exact = not left and not any(leak.remedy.mask and not leak.remedy.hide for leak in way.leaks)
+
+
+def _ablate(rerunner: Rerunner, repaired: list[tuple[Case, Attempt]]) -> None:
+    """Where resampling leaks, add the score without any."""
+    wanted = [
+        (case, way) for case, way in repaired if case.corrected and any("resample" in leak.rule for leak in way.leaks)
+    ]
+    wishes = [rerunner.wish(case, way.leaks, no_resampling=True, forcing=way.forcing) for case, way in wanted]
+    for (case, _), arm in zip(wanted, rerunner.arms(wishes, "repairing"), strict=True):
+        case.no_resampling = arm if isinstance(arm, Arm) else None
+
+
+def repair(rerunner: Rerunner, cases: list[Case], ablate: bool = True) -> None:
+    """Fill in the repaired arm of each case that leaks."""
+    options: list[tuple[Case, list[Attempt]]] = []
+    for case in (case for case in cases if case.established):
+        possible = [leak for leak in case.established if not leak.remedy.impossible]
+        rerun = [leak for leak in possible if not leak.remedy.repick]
+        if rerun:
+            options.append((case, _attempts(rerun)))
+        elif possible:
+            _record(rerunner, case, Attempt([]), _repicked(rerunner, case, Attempt([])))
+        else:
+            leak = case.established[0]
+            _record(rerunner, case, Attempt([]), f"{leak.remedy.impossible} ({rerunner.lineage.place(leak.site)})")
+    repaired = []
+    for (case, _), (way, arm) in zip(options, _first_that_works(rerunner, options), strict=True):
+        picked = isinstance(arm, Arm) and any(leak.remedy.repick for leak in case.established)
+        _record(rerunner, case, way, _repicked(rerunner, case, way) if picked else arm)
+        repaired.append((case, way))
+    if ablate:
+        _ablate(rerunner, repaired)

@@ -1,0 +1,1 @@
+"""Start the probe in the author's interpreter."""

@@ -1,0 +1,226 @@
+"""Run the probe in the author's interpreter, several runs at a time, and leave no process behind."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from leakcheck import probe
+from leakcheck.errors import InputError
+from leakcheck.parallel import Progress
+from leakcheck.probe.protocol import wire
+from leakcheck.probe.protocol.interventions import Plan
+from leakcheck.probe.protocol.records import LARGEST_MODULE, Job, Trace
+
+_SERVER = Path(probe.__file__).parent / "run" / "server.py"
+# These start no threads and read no settings that a script is likely to change before it imports them.
+_SAFE_TO_PRELOAD = {
+    "numpy",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "imblearn",
+    "xgboost",
+    "lightgbm",
+    "statsmodels",
+    "matplotlib",
+    "seaborn",
+}
+_GRACE_SECONDS = 5.0
+_STARTUP_SECONDS = 300.0
+
+
+@dataclass
+class Run:
+    plan: Plan
+    name: str
+    trace: Trace | None
+    seconds: float
+    timed_out: bool
+    status: int
+    complaint: str  # the end of its error output; may hold patient data
+    forked: bool  # it did modelling work in another process
+
+
+def _imports(source: str) -> Iterator[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names if alias.name.islower()))
+
+
+def libraries_to_preload(job: Job) -> list[str]:
+    sources, home = [unit.source for unit in job.units], Path(job.entry).parent
+    siblings = {home / f"{name}.py" for source in sources for name in _imports(source)}
+    readable = (file for file in sorted(siblings) if file.is_file() and file.stat().st_size <= LARGEST_MODULE)
+    sources += [file.read_text("utf-8", "replace") for file in readable]
+    if any("_NUM_THREADS" in source for source in sources):
+        return []
+    names = dict.fromkeys(name for source in sources for name in _imports(source))
+    safe = {top for top in _SAFE_TO_PRELOAD if not (home / f"{top}.py").exists() and not (home / top).is_dir()}
+    return [name for name in names if name.partition(".")[0] in safe]
+
+
+def _environment() -> dict[str, str]:
+    defaults = {"PYTHONHASHSEED": "0", "OMP_WAIT_POLICY": "passive"}
+    return {**defaults, **os.environ, "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1", "BROWSER": "true"}
+
+
+def _kill_tree(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+class Runs:
+    """The runs of one audit. On Linux they fork from one process that has done the imports."""
+
+    def __init__(
+        self, job: Job, python: str, scratch: Path, progress: Progress | None, fork: bool = sys.platform == "linux"
+    ) -> None:
+        self.python, self.scratch, self.fork = python, scratch, fork
+        self.progress: Progress = progress or (lambda *_: None)
+        self.job_file = str(scratch / "job")
+        self.cache = Path(job.cache)
+        self.cache.mkdir()
+        wire.save(job, self.job_file)
+        self.workers = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self.count = 0
+        self._ended: queue.Queue[tuple[str, int]] = queue.Queue()
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._libraries = libraries_to_preload(job)
+        if fork:
+            server = self._launch("-")
+            threading.Thread(target=self._listen, args=(server,), daemon=True).start()
+
+    def _launch(self, folder: str) -> subprocess.Popen[bytes]:
+        command = [self.python, str(_SERVER), self.job_file, folder, *self._libraries]
+        channel = subprocess.PIPE if self.fork else subprocess.DEVNULL
+        with open(self.scratch / "server.log", "ab") as log:
+            try:
+                process = subprocess.Popen(
+                    command,
+                    stdin=channel,
+                    stdout=channel,
+                    stderr=log,
+                    bufsize=0,
+                    env=_environment(),
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise InputError(f"--python: cannot start {self.python}: {error.strerror}.") from error
+        self._processes.append(process)
+        return process
+
+    def _listen(self, server: subprocess.Popen[bytes]) -> None:
+        assert server.stdout is not None
+        with server.stdout as replies:
+            for line in replies:
+                status, _, folder = line.decode(errors="replace").rstrip("\n").partition(" ")
+                if folder.startswith(str(self.scratch)):
+                    self._ended.put((folder, int(status)))
+        self._ended.put(("", -1))
+
+    def _start(self, plan: Plan) -> str:
+        self.count += 1
+        folder = self.scratch / str(self.count)
+        folder.mkdir()
+        wire.save(plan, str(folder / "plan"))
+        if self.fork:
+            assert self._processes[0].stdin is not None
+            with contextlib.suppress(BrokenPipeError):  # the listener reports a server that has died
+                self._processes[0].stdin.write(f"{folder}\n".encode())
+        else:
+            process = self._launch(str(folder))
+            threading.Thread(target=self._await, args=(process, str(folder)), daemon=True).start()
+        return str(folder)
+
+    def _await(self, process: subprocess.Popen[bytes], folder: str) -> None:
+        status = process.wait()
+        _kill_tree(process)  # its workers
+        self._processes.remove(process)
+        self._ended.put((folder, status))
+
+    def _interrupt(self, folder: str, gently: bool) -> None:
+        with contextlib.suppress(OSError, ValueError):
+            os.kill(
+                int(Path(folder, "pid").read_text()),
+                signal.SIGINT if gently else getattr(signal, "SIGKILL", signal.SIGTERM),
+            )
+
+    def _stop_if_late(self, folder: str, requested: float, timeout: float, warned: set[str]) -> None:
+        """The clock starts with the script, once the interpreter has loaded its libraries."""
+        pid = Path(folder, "pid")
+        if not pid.exists():
+            if time.monotonic() - requested > timeout + _STARTUP_SECONDS:
+                raise self._refuse_interpreter()
+            return
+        late = time.time() - pid.stat().st_mtime - timeout
+        if late > 0 and (folder not in warned or late > _GRACE_SECONDS):
+            self._interrupt(folder, gently=folder not in warned)
+            warned.add(folder)
+
+    def _collect(self, plan: Plan, folder: Path, seconds: float, timed_out: bool, status: int) -> Run:
+        trace = wire.load(str(folder / "trace")) if (folder / "trace").exists() else None
+        for kept in (folder / "fits").glob("*"):
+            kept.replace(self.cache / kept.name)
+        errors = folder / "stderr"
+        complaint = errors.read_bytes()[-4000:].decode(errors="replace") if errors.exists() else ""
+        run = Run(plan, folder.name, trace, seconds, timed_out, status, complaint, (folder / "forked").exists())
+        shutil.rmtree(folder, ignore_errors=True)
+        return run
+
+    def _refuse_interpreter(self) -> InputError:
+        log = (self.scratch / "server.log").read_text(errors="replace").strip().splitlines() or ["it gave no reason"]
+        return InputError(f"{self.python} cannot run the audit, which needs Python 3.9 or later with numpy: {log[-1]}")
+
+    def run(self, plans: Sequence[Plan], timeout: float, label: str) -> list[Run]:
+        """Run the script once for each plan. A run that takes longer than `timeout` seconds is stopped."""
+        waiting, done = list(enumerate(plans))[::-1], dict[int, Run]()
+        active: dict[str, tuple[int, float]] = {}
+        warned: set[str] = set()
+        while waiting or active:
+            self.progress(label, len(done), len(plans))
+            while waiting and len(active) < self.workers:
+                number, plan = waiting.pop()
+                active[self._start(plan)] = (number, time.monotonic())
+            try:
+                folder, status = self._ended.get(timeout=0.2)
+            except queue.Empty:
+                for folder, (_, started) in active.items():
+                    self._stop_if_late(folder, started, timeout, warned)
+                continue
+            if not folder or not Path(folder, "pid").exists():
+                raise self._refuse_interpreter()
+            number, started = active.pop(folder)
+            done[number] = self._collect(
+                plans[number], Path(folder), time.monotonic() - started, folder in warned, status
+            )
+        return [done[number] for number in range(len(plans))]
+
+    def close(self) -> None:
+        for process in list(self._processes):
+            _kill_tree(process)
+            if process.stdin is not None:
+                process.stdin.close()

@@ -1,1 +1,0 @@
-"""Drives probe runs, turns traces into findings, and plans repairs."""

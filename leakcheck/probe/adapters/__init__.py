@@ -1,0 +1,1 @@
+"""What is known of each library's calls. The rest are measured."""

@@ -1,0 +1,80 @@
+"""Attributes that the script reads off a table or a fitted model."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..core import tables
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from . import boosters, results, subscripts
+from .sklearn.estimators import Fitted
+
+_SHAPE_ATTRIBUTES = {
+    "shape", "size", "ndim", "dtype", "dtypes", "name", "empty", "classes_", "categories", "plot", "__name__",
+    "n_features_in_",
+}  # fmt: skip
+
+
+def holds_data(base: Any, name: str, result: Any) -> bool:
+    """Not a method, and not a size or a name."""
+    describes = name in _SHAPE_ATTRIBUTES and (tables.kind(base) != "frame" or hasattr(type(base), name))
+    return not describes and not (callable(result) and not hasattr(result, "fit"))
+
+
+def read(tracer: Tracer, site: int, base: Any, name: str, result: Any, shadow: Shadow) -> Any:
+    kind = tables.kind(base)
+    if kind in ("frame", "series", "groupby") and not hasattr(type(base), name):
+        return subscripts.read(tracer, site, base, None, name, result)
+    if kind == "groupby":
+        return result
+    if name == "columns":
+        choice = tracer.provenance.choices(shadow.total()) if shadow.rows is not None else 0
+        tracer.shadows.put(result, Shadow(marks=choice))
+    elif name == "index" and shadow.rows is not None:
+        made = getattr(tracer.space(shadow.rows), "kind", None)
+        marks = shadow.total() if made == "aggregate" else 0
+        if made == "built" and result.dtype.kind not in "iuM":  # a table of features and their scores
+            marks = tracer.provenance.as_choice(shadow.marks)
+        tracer.shadows.put(result, Shadow(shadow.rows, marks, history=shadow.history, picked_by=shadow.picked_by))
+    elif name == "index":
+        ranked = tables.kind(base) == "frame" and tracer.provenance.choices(shadow.marks)
+        tracer.shadows.put(
+            result, Shadow(marks=tracer.provenance.as_choice(shadow.marks if ranked else shadow.total()))
+        )
+    elif isinstance(shadow.extra, Fitted):
+        return _read_fitted(tracer, site, base, name, result, shadow)
+    elif shadow.rows is not None and name in ("str", "dt", "cat"):
+        tracer.shadows.put(result, shadow.but())
+    elif tracer.shadows.get(result) is None or kind:
+        result = subscripts.fresh(result)
+        results.observe(tracer, Call(site, None, name, base, (), {}), result, [(base, shadow)], 0)
+    return result
+
+
+def _read_fitted(tracer: Tracer, site: int, model: Any, name: str, result: Any, shadow: Shadow) -> Any:
+    fit = shadow.extra.fit
+    if name == "oob_score_" and tracer.event(site, "aside")[1] == 0:
+        tracer.trace.aside.append((site, "An out-of-bag score is not audited."))
+    if name in ("best_score_", "cv_results_"):
+        tracer.best_score_read.add(id(model))
+    if name.startswith(("evals_result", "best_", "history")) and shadow.extra.curve:
+        result = subscripts.fresh(result)
+        tracer.tag(site, result, shadow.extra.curve)
+    elif name == "fittedvalues" and ("holding", fit) in tracer.learned:
+        boosters.note_prediction(
+            tracer, Call(site, None, name, model, (), {}), fit, None, result, tracer.learned["holding", fit]
+        )
+    elif name == "best_estimator_":
+        tracer.shadows.put(
+            result, Shadow(marks=shadow.marks, extra=Fitted(fit, tracer.provenance.as_choice(shadow.marks)))
+        )
+    elif tracer.shadows.get(result) is None or tables.is_table(result) or type(result) is dict:
+        result = subscripts.fresh(result)
+        if tables.is_table(result) or type(result) is dict:
+            tracer.shadows.put(result, Shadow(marks=shadow.marks))
+        elif not name.startswith(("random_state", "named_", "steps")):
+            tracer.tag(site, result, shadow.marks)
+        if type(result) is dict:
+            tracer.tag_loosely(site, result, shadow.marks)
+    return result

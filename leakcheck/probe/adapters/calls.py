@@ -1,0 +1,151 @@
+"""Run a library call or an operator that is no estimator and picks no rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..core import flow, sources, tables
+from ..core.flow import Carrier
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from ..intervene import hide, perturb
+from ..protocol.provenance import Marks, union
+from . import combining, hand_scores, reductions, subscripts
+from .results import observe
+from .sklearn import scoring
+from .vocabulary import METRIC_FUNCTIONS
+
+# These answer with a size, a kind or a list of categories, and none of those is a leak.
+_BOOKKEEPING = {
+    "len", "type", "isinstance", "hasattr", "shape", "size", "ndim", "count", "nunique", "unique", "set", "info",
+    "any", "all", "id", "repr", "memory_usage", "array_equal", "allclose", "equals", "keys", "unique_labels",
+}  # fmt: skip
+
+
+def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
+    if call.name in _BOOKKEEPING or call.package in reductions.PLOTTERS:
+        result = call.run()
+        if call.name in ("any", "all") and not flow.row_carriers(tracer, call.inputs()):
+            tracer.tag(
+                call.site, result, tracer.provenance.as_choice(tracer.shadows.marks(call.inputs()))
+            )  # a test of statistics
+        return result
+    inputs: list[Carrier] = []
+    rows: list[Carrier] = []
+    pair, gaps, extra = None, None, call.loose
+    with tracer.watching(call.site):
+        inputs = flow.carriers(tracer, call.inputs())
+        rows = [carrier for carrier in inputs if carrier[1].rows is not None]
+        extra |= union(flow.captured_marks(tracer, value) for value in call.inputs() if callable(value))
+        pair = scoring.find_pair(tracer, call)
+        if call.name == "fillna" and rows and tables.is_pandas(call.receiver):
+            gaps = np.atleast_1d(call.receiver.isna().any())
+    if pair is not None and (call.name in METRIC_FUNCTIONS or call.package != "_operator"):
+        return scoring.run(tracer, call, pair)
+    learned = len(tracer.lesson_log)
+    result = _run(tracer, call, rows)
+    with tracer.watching(call.site):
+        if rows and call.name in perturb.TALLIES:
+            result = perturb.tallied(tracer, call.site, result)
+        if pair is not None:
+            scoring.record(tracer, call, *pair)
+        extra |= _learned_meanwhile(tracer, call, learned)
+        if pair is None and tracer.unscored:
+            hand_scores.note_call(tracer, call, inputs)
+        in_place = (
+            (result is None or result is call.receiver)  # from pandas 3, such a call returns the table
+            and tables.is_table(call.receiver)
+            and (bool(call.kwargs.get("inplace")) or call.name in ("update", "insert", "fill"))
+        )
+        if call.package == "numpy" and result is None:
+            _changed_first_argument(tracer, call, inputs, extra)
+        before = tracer.shadows.get(call.receiver)
+        observe(
+            tracer,
+            call,
+            call.receiver if in_place else result,
+            inputs,
+            extra,
+            augmented or in_place or "out" in call.kwargs,
+        )
+        after = tracer.shadows.get(call.receiver if in_place else result)
+        if gaps is not None and before is not None and after is not None:
+            _only_where_filled(call.receiver, before, after, gaps)
+        if in_place and before is not None and after is not None:
+            after.owner = before.owner
+            subscripts.update_owner(tracer, call.receiver, after)
+        reductions.note_lag(tracer, call, result)
+        sources.note_write(tracer, call, result)
+    return perturb.at_outcome(tracer, result) if tracer.plan.shuffle.outcome else result
+
+
+def _changed_first_argument(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
+    """`np.put`, `np.putmask` and `np.copyto` are assignments, and `np.add.at` sums up rows."""
+    if call.name in ("put", "putmask", "place") and len(call.args) == 3:
+        subscripts.write(tracer, call.site, call.args[0], None, *call.args[1:])
+    elif call.name == "copyto":
+        subscripts.write(tracer, call.site, call.args[0], None, call.kwargs.get("where", subscripts.ALL), call.args[1])
+    elif call.name == "at" and flow.row_carriers(tracer, list(call.args[1:])):
+        reductions.note(tracer, call, call.args[0], [each for each in inputs if each[0] is not call.args[0]], extra)
+
+
+def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
+    if not rows or not tracer.plan.hide.steps or call.name in ("map", "reduce"):  # their steps are repaired one by one
+        return call.run()
+    if call.site in tracer.plan.hide.steps:
+        if reductions.looks_ahead(call):
+            return hide.run_looking_back(call)
+        if call.name in reductions.SHIFTS:
+            return call.run()  # the same line makes leads and lags
+        if tables.length(rows[0][0]) < 0:
+            tracer.trace.unrepaired.append(call.site)
+            return call.run()
+        rerun = hide.run_column_hidden if reductions.rewrites_column(call, rows) else hide.run_hidden
+        return rerun(tracer, call, rows)
+    result = call.run()
+    if reductions.is_statistic(call, rows) or reductions.rewrites_column(call, rows):
+        hide.remember(tracer, call, rows, result)
+    return result
+
+
+def _learned_meanwhile(tracer: Tracer, call: Call, start: int) -> Marks:
+    """What the script's callbacks learned while the library ran them: a row-wise `apply`, or a tuner's objective."""
+    marks = union(tracer.lesson_log[start:])
+    if marks & tracer.provenance.scores:
+        marks = tracer.provenance.as_choice(marks & tracer.provenance.scores)
+        if call.receiver is not None:
+            tracer.tag(call.site, call.receiver, marks)
+    return marks
+
+
+def _only_where_filled(table: Any, before: Shadow, after: Shadow, gaps: Any) -> None:
+    """A fill value does not reach a column that has no gaps."""
+    if not gaps.any():
+        after.marks, after.columns = before.marks, before.columns
+    elif tables.width(table) and after.columns is not None:
+        pairs = zip(tables.column_keys(table), after.by_position(table), before.by_position(table), gaps)
+        after.marks, after.columns = before.marks, {key: new if gap else old for key, new, old, gap in pairs}
+
+
+def operate(tracer: Tracer, call: Call) -> Any:
+    """An operator. One that works in place gives its left operand a new shadow."""
+    left = call.args[0]
+    in_place = call.name.startswith("i") and call.name != "invert"
+    call.name = call.name[1:] if in_place else call.name
+    if type(left) is list and call.name == "add" and tables.length(call.args[1]) >= 0:
+        parts = [list(left), call.args[1]]
+        tracer.shadows.put(parts[0], tracer.shadows.get(left) or Shadow())
+        result = call.run()
+        with tracer.watching(call.site):
+            new = combining.stacked(tracer, call.site, result, parts)
+            tracer.shadows.put(result, new or Shadow(marks=union(map(tracer.shadows.marks, parts))))
+        return result
+    before = tracer.shadows.get(left)
+    result = call_library(tracer, call, in_place)
+    after = tracer.shadows.get(result)
+    if in_place and result is left and before is not None and after is not None:
+        after.owner = before.owner
+        subscripts.update_owner(tracer, result, after)
+    return result

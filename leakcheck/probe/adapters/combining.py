@@ -1,0 +1,196 @@
+"""Calls that put tables together: concatenation and joins."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..core import flow, tables
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from ..protocol.ids import first_occurrences, rows_at, unique
+from ..protocol.provenance import Marks, union
+from ..protocol.records import COPY, Array, Move, roots, spaces_of
+
+CONCATENATORS = {"concat", "concatenate", "vstack", "hstack", "row_stack", "column_stack", "append", "cat", "r_", "c_"}
+_LEFT, _RIGHT = "@left row", "@right row"
+
+
+def parts_of(call: Call) -> list[Any]:
+    if call.name == "append":
+        first, second = call.inputs()[:2]
+        return [first, *second] if type(second) is list and tables.is_pandas(first) else [first, second]
+    given = call.argument(0, "objs", "tup", "tensors", "blocks")
+    return list(given.values()) if type(given) is dict else list(given) if type(given) in (list, tuple) else []
+
+
+def _marks_by_name(tracer: Tracer, part: Any) -> list[Marks]:
+    shadow = tracer.shadows.get(part)
+    return shadow.by_position(part) if shadow else [tracer.shadows.marks(part)] * max(1, tables.width(part))
+
+
+def _flag_copies(pieces: list[Array]) -> Array:
+    """Rows that stand in several parts are copies in all but the part that most looks like the original."""
+    rows = np.concatenate(pieces)
+    part = np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
+    has_copies = np.array([bool((piece & COPY).any()) for piece in pieces])
+    sizes = np.array([len(piece) for piece in pieces])
+    order = np.lexsort((-sizes[part], has_copies[part], rows != roots(rows)))
+    rows[order[~first_occurrences(roots(rows)[order])]] |= COPY
+    return rows
+
+
+def _claim_drawn_rows(tracer: Tracer, site: int, parts: list[Any]) -> None:
+    """Rows drawn from a distribution that was fitted to the rows beside them are synthetic."""
+    shadows = [shadow for _, shadow in flow.row_carriers(tracer, parts)] if tracer.drawn_from else []
+    homes = [
+        int(spaces_of(shadow.rows[:1])[0]) if shadow.rows is not None and len(shadow.rows) else 0 for shadow in shadows
+    ]
+    for shadow, home in zip(shadows, homes):
+        bits = tracer.drawn_from.get(home, 0)
+        parents = [lesson.rows for lesson in tracer.trace.lessons if lesson.bit & bits]
+        parents = [rows for rows in parents if spaces_of(rows[:1])[0] in set(homes) - {home}]
+        if parents and shadow.rows is not None:
+            flow.synthesise(tracer, site, shadow, len(shadow.rows), min(parents, key=len))
+            shadow.marks, shadow.columns = 0, None
+
+
+def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow | None:
+    """The shadow of parts laid one below the other."""
+    _claim_drawn_rows(tracer, site, parts)
+    shadows = [tracer.shadows.with_rows(part) for part in parts]
+    heights = [1 if tables.width(result) and np.ndim(part) < 2 else max(tables.length(part), 0) for part in parts]
+    heights = [
+        len(part) if tables.is_pandas(part) or 0 in getattr(part, "shape", [tables.length(part)]) else n
+        for part, n in zip(parts, heights)
+    ]
+    if sum(heights) != tables.length(result) or not any(shadows):
+        return None
+    known = [shadow for shadow in shadows if shadow is not None and shadow.rows is not None]
+    pieces = []
+    for part, shadow, height in zip(parts, shadows, heights):
+        if shadow is not None and shadow.rows is not None and len(shadow.rows) == height:
+            pieces.append(shadow.rows)
+        elif tables.width(result) and tracer.shadows.marks(part) & tracer.provenance.origins and tracer.touched:
+            made = Shadow(history=tracer.touched[-1][1].history)
+            flow.synthesise(tracer, site, made, height, tracer.touched[-1][1].rows)  # type: ignore[arg-type]
+            known.append(made)
+            pieces.append(made.rows)  # type: ignore[arg-type]
+        else:
+            pieces.append(tracer.new_rows(tracer.event(site, "space"), "blank", height, "added rows"))
+    rows = _flag_copies(pieces)
+    is_made = [(space := tracer.space(shadow.rows)) is not None and space.kind == "synthetic" for shadow in known]
+    made_history = union(shadow.history for shadow, made in zip(known, is_made) if made)
+    real_history = union(shadow.history for shadow, made in zip(known, is_made) if not made)
+    move = Move((*tracer.event(site, "move"), 0), "concat", "concatenation", np.concatenate(pieces), rows, 0)
+    move.history, move.seeds = made_history | real_history, made_history & ~real_history
+    shadow = Shadow(rows, history=tracer.record_move(move), picked_by=union(other.picked_by for other in known))
+    if not tables.width(result):
+        shadow.marks = union(tracer.shadows.marks(part) for part in parts)
+        return shadow
+    shadow.columns = dict.fromkeys(tables.column_keys(result), 0)
+    for part in parts:
+        marks, keys = _marks_by_name(tracer, part), tables.column_keys(part if tables.kind(part) == "frame" else result)
+        for key, mark in zip(keys, marks if len(marks) == len(keys) else [union(marks)] * len(keys)):
+            shadow.columns[key] = shadow.columns.get(key, 0) | mark
+    return shadow
+
+
+def _side_by_side(tracer: Tracer, call: Call, result: Any, parts: list[Any]) -> Shadow | None:
+    inputs = flow.row_carriers(tracer, parts)
+    found = flow.aligned_rows(tracer, call.name, result, inputs)
+    if found is None:
+        return None
+    rows, sharing = found
+    shadow = Shadow(rows, history=union(other.history for _, other in sharing), picked_by=sharing[0][1].picked_by)
+    marks = [mark for part in parts for mark in _marks_by_name(tracer, part)]
+    keys = tables.column_keys(result)
+    if len(marks) == len(keys) == len(set(keys)):
+        shadow.columns = dict(zip(keys, marks))
+    else:
+        shadow.marks = union(marks)
+    return shadow
+
+
+def concatenate(tracer: Tracer, call: Call, result: Any) -> bool:
+    parts = [part for part in parts_of(call) if part is not None]
+    across = call.kwargs.get("axis", call.args[1] if len(call.args) == 2 and call.name != "append" else 0)
+    across = across in (1, "columns") or call.name in ("column_stack", "c_")
+    of_vectors = call.name == "vstack" and not any(map(tables.width, parts))
+    if of_vectors and flow.are_parallel(flow.row_carriers(tracer, parts)):
+        return False  # each vector becomes a row, so the records lie along the second axis
+    if across or (call.name == "hstack" and tables.width(result)):
+        shadow = _side_by_side(tracer, call, result, parts)
+    else:
+        shadow = stacked(tracer, call.site, result, parts) if parts else None
+    return shadow is not None and tracer.shadows.put(result, shadow)
+
+
+def _numbered(table: Any, name: str) -> Any:
+    frame = table.to_frame() if tables.kind(table) == "series" else table
+    return frame.assign(**{name: np.arange(len(frame))})
+
+
+def join(tracer: Tracer, call: Call) -> Any:
+    """Merge with a row number on each side, and follow the side whose rows are not repeated."""
+    pair = [value for value in call.inputs() if tables.is_pandas(value)][:2]
+    if (
+        len(pair) < 2
+        or pair[0] is pair[1]
+        or any(getattr(table, "columns", table.index[:0]).nlevels > 1 for table in pair)
+    ):
+        result = call.run()
+        inputs = flow.carriers(tracer, call.inputs())
+        shadow = flow.aligned_shadow(tracer, call, result, inputs, 0)
+        if shadow is None or not tracer.shadows.put(result, shadow):
+            flow.carry_marks(tracer, call, result, inputs, 0)
+        return result
+    numbered = {id(pair[0]): _numbered(pair[0], _LEFT), id(pair[1]): _numbered(pair[1], _RIGHT)}
+    result = call.mapped(lambda value: numbered.get(id(value), value)).run()
+    positions = [result.pop(name).fillna(-1).to_numpy(np.int64) for name in (_LEFT, _RIGHT)]
+    with tracer.watching(call.site):
+        _shadow_join(tracer, replace(call), result, pair, positions)
+    return result
+
+
+def _shadow_join(tracer: Tracer, call: Call, result: Any, pair: list[Any], positions: list[Array]) -> None:
+    shadows = [tracer.shadows.get(table) or Shadow() for table in pair]
+    named = [
+        dict(zip(tables.column_keys(table) or [table.name], shadow.by_position(table)))
+        for table, shadow in zip(pair, shadows)
+    ]
+    columns = {}
+    suffixes = call.kwargs.get("suffixes") or (call.kwargs.get("lsuffix", "_x"), call.kwargs.get("rsuffix", "_y"))
+    for own, suffix in zip(named[::-1], suffixes[::-1]):
+        for key, marks in own.items():
+            columns[key if key in result.columns else f"{key}{suffix}"] = marks
+    given = [call.kwargs.get(name) for name in ("on", "left_on", "right_on")]
+    keys = {key for value in given for key in (value if type(value) is list else [value]) if isinstance(key, str)}
+    keys = keys or (set(named[0]) & set(named[1]))
+    tracer.trace.join_keys |= union(own.get(key, 0) for own in named for key in keys) & tracer.provenance.origins
+
+    def fitness(number: int) -> tuple[bool, bool, int]:
+        rows, taken = shadows[number].rows, positions[number]
+        space = tracer.space(rows)
+        return space is not None, space is not None and space.kind != "aggregate", len(unique(taken[taken >= 0]))
+
+    main = max((0, 1), key=fitness)
+    if shadows[1 - main].rows is not None and fitness(1 - main)[2] > 1.5 * fitness(main)[2]:
+        main = 1 - main
+    first, other = shadows[main], shadows[1 - main]
+    shadow = Shadow(columns={key: columns.get(key, 0) for key in result.columns}, picked_by=first.picked_by)
+    if first.rows is not None and len(first.rows):
+        unmatched = positions[main] < 0
+        shadow.rows = rows_at(first.rows, np.maximum(positions[main], 0))
+        if unmatched.any():
+            shadow.rows[~unmatched] = rows_at(first.rows, positions[main][~unmatched])
+            event = tracer.event(call.site, "space")
+            shadow.rows[unmatched] = tracer.new_rows(event, "file", int(unmatched.sum()), "rows that the join added")
+        move = Move((*tracer.event(call.site, "move"), 0), "join", call.name, first.rows, shadow.rows, first.history)
+        if other.rows is not None and len(other.rows):
+            move.partners = np.where(positions[1 - main] < 0, -1, other.rows[positions[1 - main]])
+            move.partner_marks = other.total() & tracer.provenance.origins
+        shadow.history = tracer.record_move(move)
+    tracer.shadows.put(result, shadow)

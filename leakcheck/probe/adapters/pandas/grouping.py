@@ -1,0 +1,250 @@
+"""`groupby`: its statistics, and the same without the hidden rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core import sources, tables, takes
+from ...core.shadows import Shadow
+from ...core.tracer import Call, Tracer
+from ...intervene import hide
+from ...protocol.ids import isin
+from ...protocol.provenance import Marks, union
+from ...protocol.records import Array
+from .. import reductions
+from ..vocabulary import STATISTICS, WHOLE_COLUMN_FUNCTIONS
+
+_SUMMARIES = STATISTICS | {"size", "count", "nunique", "first", "last"}
+_ADDITIVE = {"sum", "size", "count", "nunique"}
+
+
+@dataclass
+class Grouping:
+    table: Any
+    keys: list[tuple[Any, Marks]]  # each key's values, and what flowed into them
+    codes: Array
+    marks: Marks  # of the keys that tell groups apart
+    selection: Any = None
+
+    def by(self, codes: Array, positions: Array) -> Any:
+        """These rows, grouped by these codes."""
+        grouped = self.table.iloc[positions].groupby(codes[positions], group_keys=False)
+        if self.selection is None and tables.kind(self.table) == "frame":
+            used = [getattr(values, "name", None) for values, _ in self.keys]
+            return grouped[[key for key in self.table.columns if key not in used]]
+        return grouped if self.selection is None else grouped[self.selection]
+
+    def codes_without(self, outcome: Marks) -> Array:
+        kept = [np.asarray(values) for values, marks in self.keys if not marks & outcome and values is not None]
+        return _codes(self.table.groupby(kept)) if kept else np.zeros(len(self.codes), dtype=np.int64)
+
+    def overall(self, tracer: Tracer, call: Call, part: Any, outcome: Marks = 0) -> Any:
+        """The statistic over all visible rows; with `outcome`, over those that share the part's other keys."""
+        host, own = tracer.group_host, tracer.shadows.with_rows(part)
+        assert host is not None and host.rows is not None
+        visible = ~tracer.hidden(host.rows)
+        if outcome and own is not None and own.rows is not None:
+            codes = self.codes_without(outcome)
+            alike = visible & isin(codes, codes[isin(host.rows, own.rows)])
+            visible = alike if alike.any() else visible
+        table = self.table.iloc[np.flatnonzero(visible)]
+        if tables.kind(table) == "frame":
+            if tables.kind(part) == "frame":
+                table = table[list(part.columns)]
+            else:
+                table = table.get(
+                    self.selection if isinstance(self.selection, str) else getattr(part, "name", None), part
+                )
+        return call.mapped(lambda value: table if value is part else value).run()
+
+
+def _codes(grouped: Any) -> Array:
+    return np.asarray(grouped.ngroup().fillna(-1), dtype=np.int64)
+
+
+def _deciding_marks(table: Any, keys: list[tuple[Any, Marks]], codes: Array) -> Marks:
+    """Grouping by patient and diagnosis is grouping by patient, if each has one diagnosis."""
+    if len(keys) > 1 and all(values is not None for values, _ in keys):
+        for key in sorted(keys, key=lambda key: tables.pandas().Series(key[0]).nunique())[:-1]:
+            rest = [other for other in keys if other is not key]
+            if table.groupby([np.asarray(values) for values, _ in rest]).ngroups == codes.max(initial=-1) + 1:
+                keys = rest
+    return union(marks for _, marks in keys)
+
+
+def start(tracer: Tracer, call: Call, result: Any, shadow: Shadow) -> None:
+    table, by = call.receiver, call.argument(0, "by")
+    keys: list[tuple[Any, Marks]] = []
+    levels = call.kwargs.get("level")
+    by = levels if by is None else by
+    for key in by if type(by) is list and len(by) != len(table) else [by]:
+        in_columns = tables.kind(table) == "frame" and isinstance(key, (str, int)) and key in table.columns
+        if isinstance(key, (str, int)) and (levels is not None or not in_columns):
+            values = table.index.get_level_values(key)
+            keys.append((values, tracer.index_marks.get(values.name, 0)))
+        elif in_columns:
+            keys.append((table[key], shadow.column(key)))
+        else:
+            keys.append((key if tables.length(key) == len(table) else None, tracer.shadows.marks(key)))
+    codes = _codes(result)
+    grouping = Grouping(table, keys, codes, _deciding_marks(table, keys, codes))
+    tracer.trace.join_keys |= grouping.marks & tracer.provenance.origins if grouping.codes.max(initial=0) > 20 else 0
+    tracer.index_marks.update({values.name: marks for values, marks in keys if tables.kind(values) == "series"})
+    tracer.shadows.put(result, shadow.but(extra=grouping, picked_by=shadow.picked_by | grouping.marks))
+
+
+def narrow(tracer: Tracer, shadow: Shadow, key: Any, result: Any) -> None:
+    many = type(key) is list or tables.is_table(key)
+    columns = {name: shadow.column(name) for name in key} if many else None
+    marks = shadow.marks if many else shadow.column(key)
+    tracer.shadows.put(result, shadow.but(marks=marks, columns=columns, extra=replace(shadow.extra, selection=key)))
+
+
+def _function_name(call: Call) -> str:
+    function = call.argument(0, "func") if call.name in ("transform", "agg", "aggregate") else call.name
+    return function if isinstance(function, str) else str(getattr(function, "__name__", ""))
+
+
+def _run_hidden(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
+    """Group statistics of the visible rows. A key that only hidden rows have gets the overall value."""
+    grouping: Grouping = shadow.extra
+    assert shadow.rows is not None
+    whole, outcome = call.run(), tracer.plan.hide.pooled.get(call.site)
+    codes = grouping.codes_without(outcome) if outcome else grouping.codes
+    visible = np.flatnonzero(~tracer.hidden(shadow.rows) & (codes >= 0))
+    memory = ("groups", _function_name(call), str(grouping.selection), len(grouping.keys))
+    labels = np.zeros(len(codes), dtype=np.uint64)
+    for values, marks in grouping.keys:
+        if not marks & (outcome or 0):
+            part = (
+                tables.row_hashes(tables.pandas().DataFrame({0: np.asarray(values)})) if values is not None else codes
+            )
+            labels = labels * np.uint64(1_000_003) + part.astype(np.uint64)
+    name = "agg" if call.name == "transform" else call.name
+    if len(visible):
+        by_key, overall = (
+            getattr(grouping.by(keys, visible), name)(*call.args, **call.kwargs)
+            for keys in (labels, np.zeros(len(codes), dtype=np.uint64))
+        )
+        tracer.learned[memory] = by_key, overall
+    if memory not in tracer.learned:
+        tracer.trace.unrepaired.append(call.site)
+        return whole
+    by_key, overall = tracer.learned[memory]
+    if call.name != "transform":
+        present = grouping.codes >= 0
+        labels = labels[present][np.unique(grouping.codes[present], return_index=True)[1]]
+    if len(labels) != len(whole) or by_key.index.nlevels > 1:
+        tracer.trace.unrepaired.append(call.site)
+        return whole
+    seen = isin(labels, np.asarray(by_key.index))
+
+    def spread(values: Any, fallback: Any, function: Any) -> Any:
+        additive = (function[-1] if isinstance(function, tuple) else function) in _ADDITIVE
+        return values.reindex(labels).where(seen, 0 if additive else fallback.iloc[0]).to_numpy()
+
+    if tables.kind(whole) == "series":
+        return tables.pandas().Series(spread(by_key, overall, _function_name(call)), whole.index, name=whole.name)
+    if tables.kind(by_key) == "series":
+        by_key, overall = by_key.to_frame(whole.columns[-1]), overall.to_frame(whole.columns[-1])
+    for key in by_key.columns:
+        function = call.kwargs.get(key, key if key in _ADDITIVE else _function_name(call))
+        whole[key] = spread(by_key[key], overall[key], function)
+    return whole
+
+
+def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
+    """A library method of a groupby, such as `mean` or `transform("median")`."""
+    grouping: Grouping = shadow.extra
+    name = _function_name(call)
+    learns = call.name in _SUMMARIES or name in _SUMMARIES or name in WHOLE_COLUMN_FUNCTIONS
+    repairing = call.site in tracer.plan.hide.steps and tracer.plan.sides.hidden.size
+    if repairing and reductions.looks_ahead(call):
+        result = hide.run_looking_back(call)
+    elif repairing and learns and name not in WHOLE_COLUMN_FUNCTIONS:
+        result = _run_hidden(tracer, call, shadow)
+    else:
+        result = call.run()
+        tracer.trace.unrepaired += [call.site] if repairing and learns else []
+    with tracer.watching(call.site):
+        assert shadow.rows is not None
+        bit = 0
+        if learns:
+            operands = [*(shadow.columns or {0: shadow.marks}).values()]
+            facts = {"keys": grouping.marks & tracer.provenance.origins, "groups": grouping.codes}
+            lesson = tracer.learn(
+                call.site, "statistic", f"{name or call.name} by group", shadow.rows, operands, **facts
+            )
+            one_column = isinstance(grouping.selection, str) and name != "size"
+            reductions.note_absent(lesson, grouping.table.get(grouping.selection) if one_column else None)
+            bit = lesson.bit
+        shadow_result(tracer, call, result, shadow, bit, call.name in _SUMMARIES)
+        reductions.note_lag(tracer, call, result)
+        if reductions.looks_ahead(call):
+            tracer.tag(call.site, result, tracer.learn(call.site, "future", call.name, shadow.rows).bit)
+    return result
+
+
+def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits: Marks, summary: bool) -> None:
+    grouping: Grouping = shadow.extra
+    assert shadow.rows is not None
+    if not tables.is_pandas(result):
+        tracer.shadows.put(result, shadow.but(marks=shadow.marks | bits, extra=shadow.extra))
+        return
+    key_names = {getattr(values, "name", None): marks for values, marks in grouping.keys}
+
+    def marks_of(key: Any) -> Marks:
+        if key in key_names and key is not None and tables.kind(result) == "frame":
+            return key_names[key]
+        source = call.kwargs.get(key, key) if isinstance(key, str) else key
+        own = shadow.column(source[0] if isinstance(source, tuple) else getattr(source, "column", source))
+        return own if not bits else bits | (0 if summary else own) | tracer.provenance.summarised(own | grouping.marks)
+
+    new = Shadow(columns={key: marks_of(key) for key in result.columns} if tables.width(result) else None)
+    new.marks = 0 if new.columns else marks_of(None)
+    if not summary and len(result) == len(shadow.rows):
+        labels = (
+            result.index if result.index.nlevels == grouping.table.index.nlevels else result.index.get_level_values(-1)
+        )
+        same = labels.equals(grouping.table.index) or not grouping.table.index.is_unique
+        new.rows = shadow.rows if same else shadow.rows[grouping.table.index.get_indexer(labels)]
+        new.history = shadow.history
+        _forget_direct(tracer, new, bits if _function_name(call) in _SUMMARIES else 0)
+    elif len(result) == grouping.codes.max(initial=-1) + 1 >= sources.MIN_ROWS or len(result) >= 50:
+        new.rows = tracer.new_rows(tracer.event(call.site, "space"), "aggregate", len(result), "groups of rows")
+        space, present = tracer.space(new.rows), grouping.codes >= 0
+        assert space is not None
+        if len(result) == grouping.codes.max(initial=-1) + 1:
+            space.members = shadow.rows[present], new.rows[grouping.codes[present]]
+        else:
+            space.kind = "reshaped"
+        own = sources.give_origins(tracer, tracer.event(call.site, "source"), 0, result, new.rows, "aggregate")
+        new.marks |= own.marks
+        new.columns = new.columns and {key: marks | own.column(key) for key, marks in new.columns.items()}
+    tracer.shadows.put(result, new)
+
+
+def _forget_direct(tracer: Tracer, shadow: Shadow, bits: Marks) -> None:
+    """A group's mean is a statistic of a column, not the column."""
+    if bits:
+        shadow.marks = tracer.provenance.summarised(shadow.marks)
+        shadow.columns = shadow.columns and {
+            key: tracer.provenance.summarised(marks) for key, marks in shadow.columns.items()
+        }
+
+
+def groups_of(tracer: Tracer, site: int, grouped: Any, shadow: Shadow) -> Any:
+    """Iterate a groupby: each group is a choice of rows."""
+    grouping: Grouping = shadow.extra
+    table = grouping.table
+    if grouping.selection is not None:
+        table = table[grouping.selection]
+        tracer.shadows.put(table, shadow.but())
+    for key, part in grouped:
+        with tracer.watching(site):
+            positions = tables.positions_by_index(part, table)
+            part = takes.select(tracer, site, ("filter", "groupby"), table, part, positions, grouping.marks)
+        yield key, part

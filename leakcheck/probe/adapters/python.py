@@ -1,0 +1,88 @@
+"""Python's own ways of handing tables around, unrolled so that each step inside them is seen."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import is_dataclass, replace
+from itertools import chain, islice
+from types import GeneratorType, MethodType, SimpleNamespace
+from typing import Any, Callable
+
+from ..core import flow, tables
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from .pandas import grouping
+
+_CONSUMERS = {"sum", "concat"}
+_ITERATORS = {"list", "tuple", "dict", "iter", "enumerate", "zip", "sorted", "map", "tqdm"}
+
+
+def call_of(site: int, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], loose: int = 0) -> Call:
+    """The call that a function value, perhaps a bound method or a partial, makes with these arguments."""
+    if isinstance(function, functools.partial):
+        return call_of(site, function.func, (*function.args, *args), {**function.keywords, **kwargs}, loose)
+    owner = function.__self__ if isinstance(function, MethodType) and not isinstance(function.__self__, type) else None
+    return Call(site, function, getattr(function, "__name__", type(function).__name__), owner, args, kwargs, loose)
+
+
+def _with_tables_listed(tracer: Tracer, call: Call) -> Call:
+    """`sum(model.predict(X) for model in models)` shows its inputs only once they are in a list."""
+    lazy = call.args[0]
+    head = list(islice(lazy, 1))
+    items: Any = [*head, *lazy] if head and tables.is_table(head[0]) else chain(head, lazy)
+    shadow = tracer.shadows.get(lazy)
+    if shadow is not None:
+        tracer.shadows.put(items, Shadow(marks=shadow.total()) if type(items) is list else shadow)
+    return replace(call, args=(items, *call.args[1:]))
+
+
+def _unpiped(tracer: Tracer, call: Call) -> Call:
+    """The call that `table.pipe(function)` makes, on the very object that pandas would hand over."""
+    table, shadow = call.receiver.pipe(lambda given: given), tracer.shadows.get(call.receiver)
+    if shadow is not None and table is not call.receiver:
+        tracer.shadows.put(table, shadow.but())
+    return call_of(call.site, call.args[0], (table, *call.args[1:]), call.kwargs, call.loose)
+
+
+def unrolled(tracer: Tracer, call: Call, dispatch: Callable[[Call], Any]) -> Call:
+    """The same call, in a form whose tables can be followed."""
+    first: Any = call.args[0] if call.args else None
+
+    def seen(value: Any) -> Any:
+        shadow = tracer.shadows.get(value)
+        grouped = shadow is not None and isinstance(shadow.extra, grouping.Grouping)
+        return grouping.groups_of(tracer, call.site, value, shadow) if shadow is not None and grouped else value
+
+    def step(*args: Any) -> Any:
+        return dispatch(call_of(call.site, first, args, {})) if flow.carriers(tracer, list(args)) else first(*args)
+
+    if isinstance(call.function, functools.partial):
+        return call_of(call.site, call.function, call.args, call.kwargs, call.loose)
+    if call.name == "pipe" and tables.is_pandas(call.receiver) and callable(first):
+        return _unpiped(tracer, call)
+    if call.name in _CONSUMERS and isinstance(first, (GeneratorType, map)):
+        return _with_tables_listed(tracer, call)
+    if call.name in _ITERATORS and call.receiver is None and any(tables.kind(arg) == "groupby" for arg in call.args):
+        call = replace(call, args=tuple(map(seen, call.args)))
+    over_tables = len(call.args) > 1 and not any(map(tables.is_table, call.args[1:2]))
+    if (
+        (call.function is functools.reduce or call.function is map)
+        and over_tables
+        and callable(first)
+        and not isinstance(first, type)
+    ):
+        return replace(call, args=(step, *call.args[1:]))
+    return call
+
+
+def only_holds(result: Any, given: list[Any]) -> bool:
+    """Whether a call merely put some of these tables into a container, or took them out of one."""
+    if isinstance(result, (dict, list, tuple)):
+        items = list(islice(result.values() if isinstance(result, dict) else result, 20))
+    else:
+        items = (
+            list(getattr(result, "__dict__", {}).values())
+            if is_dataclass(result) or isinstance(result, SimpleNamespace)
+            else []
+        )
+    return any(item is table for item in items for table in given[:20])

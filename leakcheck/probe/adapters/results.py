@@ -1,0 +1,222 @@
+"""Give a shadow to whatever a library call returned."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..core import flow, sources, tables, takes
+from ..core.flow import Carrier
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from ..protocol.provenance import RANDOM, Marks, union
+from . import combining, python, reductions, reshaping, selections, subscripts
+from .pandas import grouping
+from .sklearn import estimators, scoring
+from .sklearn.estimators import Fitted
+
+_POSITIONS = {"where", "nonzero", "flatnonzero", "argwhere", "setdiff1d", "intersect1d", "union1d", "difference"}
+_RESHAPERS = {
+    "reshape", "ravel", "flatten", "stack", "unstack", "melt", "pivot", "array", "asarray", "DataFrame", "Series",
+    "squeeze", "tensor", "concat", "concatenate", "vstack", "hstack", "wide_to_long", "sort", "sorted", "to_dict",
+    "tolist", "list", "dict", "tuple", "str", "to_string", "format", "first", "last",
+}  # fmt: skip
+_SCIENCE = {"scipy", "statsmodels", "sklearn", "pingouin", "lifelines"}
+_GROWERS = {"remove", "discard", "append", "add", "insert", "update", "setdefault", "extend", "set_params"}
+
+
+def _named_columns(tracer: Tracer, call: Call, inputs: list[Carrier]) -> list[Carrier]:
+    """A row-wise function or an expression reads only the columns that it names."""
+    table, how = call.receiver, call.argument(0)
+    if tables.kind(table) != "frame" or not inputs or inputs[0][0] is not table:
+        return inputs
+    if call.name == "apply" and tracer.is_own(how):
+        words = flow.code_words(how.__code__)
+        used = [key for key in table.columns if key in words]
+    elif call.name == "pivot_table" and call.kwargs.get("values") is not None:
+        given = [call.kwargs.get(name) for name in ("values", "index", "columns")]
+        used = [key for keys in given for key in (keys if type(keys) is list else [keys]) if isinstance(key, str)]
+    else:
+        used = [how] if call.name == "pop" else flow.named_in(how, table) if call.name == "eval" else []
+    shadow = inputs[0][1]
+    return [(table, shadow.but(columns={key: shadow.column(key) for key in used})), *inputs[1:]] if used else inputs
+
+
+def _assign_by_expression(tracer: Tracer, call: Call, result: Any, shadow: Shadow, extra: Marks) -> None:
+    """`frame.eval("bmi = weight / height ** 2")`."""
+    columns = {key: (shadow.columns or {}).get(key, 0) for key in result.columns}
+    for target, expression in re.findall(r"^\s*`?(.+?)`?\s*=(?!=)(.*)", call.argument(0, "expr"), re.MULTILINE):
+        columns[target] = extra | union(columns[key] for key in flow.named_in(expression, result))
+    tracer.shadows.put(result, shadow.but(columns=columns))
+
+
+def _grow(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
+    """A list, dict or model that was changed in place."""
+    holder, added = call.receiver, call.argument(0)
+    if call.name == "extend" and tracer.shadows.with_rows(added):
+        old = (
+            tracer.shadows.get(holder)
+            if len(holder) == tables.length(added)
+            else tracer.learned.get(("list", id(holder)))
+        )
+        head = holder[: len(holder) - tables.length(added)]
+        if old is not None and head:
+            tracer.shadows.put(head, old.but(rows=old.rows))
+        new = combining.stacked(tracer, call.site, holder, [head, added] if head else [added])
+        if new is not None:
+            tracer.shadows.put(holder, new)
+            tracer.learned["list", id(holder)] = new.but()
+    elif call.name == "set_params":
+        marks = tracer.provenance.as_choice(
+            extra | union(shadow.total() for value, shadow in inputs if value is not holder)
+        )
+        tracer.shadows.put(holder, Shadow(marks=estimators.settings_of(tracer, holder) | marks))
+    else:
+        tracer.tag(
+            call.site, holder, tracer.provenance.as_choice(extra) if call.name in ("remove", "discard") else extra
+        )
+
+
+def observe(
+    tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks, in_place: bool = False
+) -> None:
+    if call.name in _GROWERS and call.receiver is not None and not tables.is_table(call.receiver):
+        _grow(tracer, call, inputs, extra)
+        return
+    if call.name in scoring.PICKERS and tracer.provenance.scores:
+        scoring.note_pick(tracer, call, extra | union(tracer.shadows.marks(value) for value in call.inputs()))
+    if result is None or (
+        not in_place and not isinstance(result, int) and any(result is value for value in call.inputs())
+    ):
+        return
+    rows = [carrier for carrier in inputs if carrier[1].rows is not None]
+    boxed = not any(value is given for value, _ in rows for given in call.inputs())  # in lists or dicts, if at all
+    unpacks = type(call.receiver) is dict or call.package == "builtins"
+    if python.only_holds(result, [value for value, _ in rows]) or (
+        boxed and not in_place and tracer.shadows.with_rows(result)
+    ):
+        return
+    if call.name == "reduce" and call.receiver is None and tracer.shadows.with_rows(result):
+        return  # each of its steps was followed
+    if rows and boxed and unpacks and tables.length(result) < 0 and not isinstance(result, (float, np.number)):
+        return
+    if hasattr(result, "fit") and not tables.is_table(result) and not sources.is_loader(call):
+        prefit = "prefit" in (*call.kwargs, *map(str, [call.kwargs.get("cv")])) or "Frozen" in call.name
+        marks = union(
+            (tracer.shadows.marks(value) if prefit else estimators.settings_of(tracer, value))
+            for value in call.inputs()
+        )
+        tracer.tag(call.site, result, tracer.provenance.as_choice(marks | extra))
+        original = tracer.shadows.get(call.argument(0))
+        if call.name in ("deepcopy", "copy") and original is not None and isinstance(original.extra, Fitted):
+            tracer.shadows.put(result, replace(original))
+    elif sources.is_random(call) and (not rows or not tables.width(result)):
+        marks = union(shadow.total() | shadow.picked_by for _, shadow in inputs)
+        marks &= tracer.provenance.origins if rows else marks  # a draw around given values is a new source
+        is_draw = marks and not rows and call.name in selections.RANDOM_METHODS
+        if is_draw or not sources.adopt(tracer, call, result, marks | extra):
+            tracer.tag(call.site, result, marks | extra | RANDOM)
+        elif rows and tables.length(result) == len(rows[0][1].rows):  # type: ignore[arg-type]
+            tracer.link(rows[0][1].rows, tracer.shadows.get(result).rows)  # type: ignore[arg-type, union-attr]
+    elif not rows and reductions.sums_up_plain_list(tracer, call, result):
+        reductions.note_plain_list(tracer, call, result, extra)
+    elif not rows or (sources.is_blank(call) and "like" not in call.name):
+        flow.carry_marks(tracer, call, result, inputs if not rows else [], extra)
+    elif call.name == "eval" and tables.kind(result) == "frame":
+        _assign_by_expression(tracer, call, result, rows[0][1], extra)
+    else:
+        _observe_rows(tracer, call, result, _named_columns(tracer, call, inputs), rows, extra)
+
+
+def _observe_rows(
+    tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows: list[Carrier], extra: Marks
+) -> None:
+    """The result of a call that was given rows."""
+    name, first = call.name, rows[0][1]
+    if name == "groupby" and tables.kind(result) == "groupby" and not first.flipped:
+        grouping.start(tracer, call, result, first)
+        return
+    reshape = {"melt": reshaping.melt, "pivot": reshaping.pivot}.get(name)
+    if reshape and tables.kind(rows[0][0]) == "frame" and reshape(tracer, call, *rows[0], result):
+        return
+    if (
+        (name == "reshape" or (name == "stack" and tables.kind(call.receiver) == "frame"))
+        and "order" not in call.kwargs
+        and reshaping.refold(tracer, call, first, result)
+    ):
+        return
+    if name == "sliding_window_view" and reshaping.slide(tracer, first, result):
+        return
+    if "split" in name and type(result) is list and reshaping.split_columns(tracer, *rows[0], result):
+        return
+    if reductions.is_statistic(call, rows):
+        reductions.note(tracer, call, result, inputs, extra)
+        return
+    if name in combining.CONCATENATORS and tables.is_table(result) and combining.concatenate(tracer, call, result):
+        return
+    if name == "insert" and tables.kind(result) == "frame":
+        subscripts.write(tracer, call.site, result, None, call.argument(1, "column"), call.argument(2, "value"))
+        return
+    positions = name in _POSITIONS and len(call.args) <= (1 if name == "where" else 2) and call.receiver is None
+    if not positions and _share_rows(tracer, call, result, inputs, rows, extra):
+        return
+    if positions or name in ("difference", "argsort"):
+        marks = extra | union(shadow.total() | shadow.picked_by for _, shadow in inputs)
+        for part in result if type(result) is tuple else [result]:
+            tracer.tag(call.site, part, marks)
+    elif name in _RESHAPERS or isinstance(result, str):
+        flow.carry_marks(tracer, call, result, inputs, extra)
+    elif tables.is_table(result) or isinstance(result, (float, np.number, tuple, dict)) or call.package in _SCIENCE:
+        reductions.note(tracer, call, result, inputs, extra)
+    else:
+        # An accessor, a window or an iterator: a view of the same rows.
+        marks = extra | union(shadow.total() for value, shadow in inputs if shadow is not first)
+        marks |= reductions.learn_from(tracer, call, rows, "future") if reductions.looks_ahead(call) else 0
+        tracer.shadows.put(
+            result, first.but(marks=first.marks | marks, extra=rows[0][0] if name.startswith("iter") else None)
+        )
+
+
+def _share_rows(
+    tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows: list[Carrier], extra: Marks
+) -> bool:
+    """Shadow a result that has the rows of an input. False if it has not."""
+    rewrites = reductions.rewrites_column(call, rows)
+    parts = (
+        list(result[:1] if rewrites or call.name == "factorize" else result) if isinstance(result, tuple) else [result]
+    )
+    if type(result) is tuple and len(result) == len(rows[0][1].rows) > 8:  # type: ignore[arg-type]
+        parts = [result]
+    if not parts or not all(tables.length(part) >= 0 for part in parts):
+        return False
+    if rewrites or reductions.looks_ahead(call):
+        extra |= reductions.learn_from(tracer, call, rows[:1], "statistic" if rewrites else "future")
+        for part in result[1:] if type(result) is tuple else ():
+            tracer.tag(call.site, part, extra)
+    for part in parts:
+        turned = call.name in ("T", "transpose") and tables.width(part)
+        product = call.name in ("matmul", "dot") and rows[0][1].flipped
+        shadow = None if turned or product else flow.aligned_shadow(tracer, call, part, inputs, extra)
+        shadow = shadow or (None if product else flow.flipped_shadow(call, part, inputs, extra))
+        if shadow is None:
+            return _matched(tracer, call, part, rows, extra)
+        if sources.is_blank(call):
+            shadow.marks, shadow.columns = 0, None
+        tracer.shadows.put(part, shadow)
+    return True
+
+
+def _matched(tracer: Tracer, call: Call, result: Any, rows: list[Carrier], extra: Marks) -> bool:
+    """An unknown function gave more or fewer rows of the same columns: find them by content."""
+    table, shadow = rows[0]
+    if not tables.width(result) > 1 or tables.width(result) != tables.width(table) or not tables.length(result):
+        return False
+    positions = tables.match_rows(result, table)
+    if (positions < 0).any():
+        return False
+    new = takes.moved(tracer, (*tracer.event(call.site, "move"), 0), ("draw", call.name), shadow, positions)
+    new.marks |= extra
+    return tracer.shadows.put(result, new)

@@ -1,0 +1,1 @@
+"""scikit-learn, and every library that follows its protocol."""

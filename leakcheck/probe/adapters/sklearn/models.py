@@ -1,0 +1,155 @@
+"""Fits of estimators that follow scikit-learn's protocol."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...core import features, tables
+from ...core.shadows import Shadow
+from ...core.tracer import Call, Tracer
+from ...protocol.provenance import Marks
+from ...protocol.records import Features, Fit, MoveKey
+from ...run import seeding
+from . import estimators, fit_cache, watching
+from .estimators import Fitted
+from .used_columns import used_by
+
+_MAIN_PROCESS_ONLY = "forked"
+
+
+def record_fit(
+    tracer: Tracer, key: MoveKey, model: Any, given: Features, labels: Any, settings: Marks, kind: str = "model"
+) -> Fitted:
+    name = model if isinstance(model, str) else estimators.name_of(model)
+    label_shadow, marks = tracer.shadows.get(labels), tracer.shadows.marks(labels)
+    given.history |= label_shadow.history if label_shadow else 0
+    lesson = 0 if given.rows is None else tracer.learn(key[0], kind, name, given.rows, [marks]).bit
+    classifier = None if isinstance(model, str) else estimators.is_classifier(model)
+    values = None if labels is None else tables.as_vector(labels)
+    tracer.trace.fits.append(Fit(key, tracer.path(key[0]), name, classifier, given, values, marks, settings, lesson))
+    tracer.trace.fits[-1].parameters = estimators.parameters_of(model)
+    if os.getpid() != tracer.process:
+        with open(os.path.join(tracer.folder, _MAIN_PROCESS_ONLY), "w"):
+            pass
+    return Fitted(len(tracer.trace.fits) - 1, settings)
+
+
+def shadow_model(tracer: Tracer, model: Any, fitted: Fitted) -> None:
+    assert fitted.fit is not None
+    tracer.shadows.put(model, Shadow(marks=tracer.trace.fits[fitted.fit].lesson | fitted.settings, extra=fitted))
+
+
+def continued(tracer: Tracer, call: Call) -> Fitted | None:
+    """The fit that this one goes on from."""
+    model = call.receiver
+    if (
+        call.name == "partial_fit"
+        or call.package in ("keras", "tensorflow")
+        or getattr(estimators.core(model), "warm_start", False) is True
+    ):
+        return fitted_of(tracer, model)
+    start = call.kwargs.get("xgb_model", call.kwargs.get("init_model"))
+    return None if start is None else fitted_of(tracer, start)
+
+
+def _has_shuffled_labels(tracer: Tracer, table: Any, labels: Any) -> bool:
+    own, theirs = tracer.shadows.with_rows(table), tracer.shadows.with_rows(labels)
+    if own is None or theirs is None or theirs.history == own.history or not theirs.history:
+        return False
+    last = tracer.trace.moves[theirs.history.bit_length() - 1]
+    return (
+        last.kind == "draw"
+        and len(last.before) == len(last.after)
+        and not any(
+            own.history >> number & 1 and np.array_equal(move.positions, last.positions)  # type: ignore[arg-type]
+            for number, move in enumerate(tracer.trace.moves)
+            if move.kind == "draw" and len(move.after) == len(last.after)
+        )
+    )
+
+
+def data_of(call: Call) -> tuple[Any, Any]:
+    return call.argument(0, "X", "x", "data"), call.argument(1, "y", "Y", "label")
+
+
+def as_planned(tracer: Tracer, call: Call) -> Call:
+    table, labels = data_of(call)
+    main, _ = features.rows_of(tracer, table, labels)
+    call = features.swap(call, table, features.prepared(tracer, call.site, table))
+    if call.site in tracer.plan.hide.blanked and "eval_set" in call.kwargs:
+        watch = [(features.prepared(tracer, call.site, x), y) for x, y in call.kwargs["eval_set"]]
+        call = replace(call, kwargs={**call.kwargs, "eval_set": watch})
+    kept = None if main is None or main.rows is None else features.allowed(tracer, call.site, main.rows)
+    if kept is not None:
+        call = features.take_rows(tracer, call, tables.length(table), kept)
+    return watching.watch_training_rows(tracer, call, *data_of(call)) if call.site in tracer.plan.hide.carved else call
+
+
+def fit(tracer: Tracer, call: Call) -> Any:
+    model, written = call.receiver, call
+    call = as_planned(tracer, call)
+    table, labels = data_of(call)
+    given = None
+    with tracer.watching(call.site):
+        given = features.describe(tracer, table, labels, used_by(tracer, model, table, labels))
+    random_state = seeding.state_digest()
+    fits_before = len(tracer.trace.fits)
+    if tracer.is_own(call.function):
+        outer, tracer.inside_own_fit = tracer.inside_own_fit, True
+        tracer.calls.append(call.site)
+        try:
+            result = call.run()
+        finally:
+            tracer.calls.pop()
+            tracer.inside_own_fit = outer
+    else:
+        with tracer.muted():
+            result = call.run() if given is None else fit_cache.run(tracer, call, given.hashes)
+    if given is None or len(tracer.trace.fits) > fits_before:
+        return result  # the author's class wraps a model that was traced
+    with tracer.watching(call.site):
+        previous = continued(tracer, call)
+        kind = "search" if estimators.is_search(model) else "model"
+        key = (*tracer.event(call.site, "fit"), 0)
+        fitted = record_fit(
+            tracer,
+            key,
+            model,
+            *features.without_weightless(tracer, call, given, labels),
+            estimators.settings_of(tracer, model),
+            kind,
+        )
+        record = tracer.trace.fits[-1]
+        record.random_state = random_state
+        record.watched = watching.watched_rows(tracer, call)
+        record.shuffled = _has_shuffled_labels(tracer, table, labels)
+        record.earlier = None if previous is None else previous.fit
+        watching.note_curve(
+            tracer, call.site, fitted, watching.listed_rows(tracer, call), result if result is not model else None
+        )
+        shadow_model(tracer, model, fitted)
+        _shadow_steps(tracer, model, fitted)
+        if kind == "search":
+            tracer.searches.append((written, fitted))
+    return result
+
+
+def _shadow_steps(tracer: Tracer, model: Any, fitted: Fitted) -> None:
+    """The script may hold a pipeline's steps by name, and use them on their own."""
+    for step in estimators.steps(model):
+        if step is not model:
+            marks = tracer.shadows.marks(model)
+            is_last = step is estimators.core(model)
+            tracer.shadows.put(step, Shadow(marks=marks, extra=Fitted(fitted.fit if is_last else None, 0)))
+
+
+def fitted_of(tracer: Tracer, model: Any) -> Fitted | None:
+    for candidate in (model, estimators.core(model)):
+        shadow = tracer.shadows.get(candidate)
+        if shadow is not None and isinstance(shadow.extra, Fitted) and shadow.extra.fit is not None:
+            return shadow.extra
+    return None

@@ -1,0 +1,81 @@
+"""The rows that a fit watches round by round, and those on which it stops early."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...core import features, flow, tables
+from ...core.tracer import Call, Tracer
+from ...protocol.records import WATCHED, Array
+from . import estimators
+from .estimators import Fitted
+
+VALIDATION_SHARE = 0.25
+_WATCH_LISTS = ("eval_set", "validation_data")
+
+
+def stops_early(call: Call) -> bool:
+    model = estimators.core(call.receiver)
+    options = {**(model.get_params() if hasattr(model, "get_params") else {}), **call.kwargs}
+    options.update(next((value for value in call.inputs() if type(value) is dict), {}))
+    if any(value for name, value in options.items() if name.startswith(("early_stopping_round", "od_wait"))):
+        return True
+    if "X_val" in call.kwargs:
+        return True  # scikit-learn takes it for nothing else
+    callbacks = str([type(callback).__name__ for callback in options.get("callbacks") or ()])
+    return "EarlyStopping" in callbacks or "ModelCheckpoint" in callbacks or call.package == "catboost"
+
+
+def carve(tracer: Tracer, labels: Any, count: int) -> tuple[Array, Array]:
+    """Positions to train on and positions to watch, spread evenly over the outcome."""
+    shuffled = np.random.default_rng(tracer.job.seed).permutation(count)
+    values = tables.as_vector(labels)
+    order = shuffled[np.argsort(values[shuffled], kind="stable")] if values.ndim == 1 else shuffled
+    watch = np.arange(count) % round(1 / VALIDATION_SHARE) == 0
+    return np.sort(order[~watch]), np.sort(order[watch])
+
+
+def watch_training_rows(tracer: Tracer, call: Call, table: Any, labels: Any) -> Call:
+    count = tables.length(table)
+    learn, watch = carve(tracer, labels, count)
+    pair = tuple(features.take_rows(tracer, replace(call, args=(table, labels), kwargs={}), count, watch).args)
+    call = features.take_rows(tracer, call, count, learn)
+    changed = {
+        name: [pair] * len(given) if type(given) is list and type(given[0]) in (tuple, list) else pair
+        for name, given in call.kwargs.items()
+        if name in _WATCH_LISTS
+    }
+    changed.update(zip(("X_val", "y_val"), pair if "X_val" in call.kwargs else ()))
+    return replace(call, kwargs={**call.kwargs, **changed})
+
+
+def _watch_list(call: Call) -> list[Any]:
+    if call.kwargs.get("X_val") is not None:
+        return [(call.kwargs["X_val"], call.kwargs.get("y_val"))]
+    given = next((call.kwargs[name] for name in _WATCH_LISTS if call.kwargs.get(name)), None)
+    return [] if given is None else given if type(given) is list and type(given[0]) in (tuple, list) else [given]
+
+
+def _rows_in(tracer: Tracer, pairs: list[Any]) -> Array | None:
+    found = [carriers[0][1].rows for pair in pairs if (carriers := flow.row_carriers(tracer, [pair]))]
+    return np.concatenate(found) if found else None  # type: ignore[arg-type]
+
+
+def listed_rows(tracer: Tracer, call: Call) -> Array | None:
+    return _rows_in(tracer, _watch_list(call))
+
+
+def watched_rows(tracer: Tracer, call: Call) -> Array | None:
+    pairs = _watch_list(call)
+    return _rows_in(tracer, pairs[-1:] if call.package == "xgboost" else pairs) if pairs and stops_early(call) else None
+
+
+def note_curve(tracer: Tracer, site: int, fitted: Fitted, rows: Array | None, log: Any) -> None:
+    """The scores that a fit takes after each round. `log` is where it leaves them, if not in the model."""
+    if rows is not None:
+        fitted.curve = tracer.learn(site, "score", WATCHED, rows).bit
+        tracer.provenance.scores |= fitted.curve
+        tracer.shadows.add_marks(log, fitted.curve)

@@ -1,0 +1,344 @@
+"""Subscripts: `table[key]`, `.loc[key]` and `.iloc[key]`, read and written."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..core import flow, gathering, sources, tables, takes
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from ..protocol.provenance import MISSINGNESS, RANDOM, Marks, all_members, are_several, union
+from ..protocol.records import Array, Pick
+from . import hand_scores
+from .pandas import grouping
+
+ALL = slice(None)
+
+
+def _is_all(key: Any) -> bool:
+    return key is Ellipsis or key is None or (type(key) is slice and key == ALL)
+
+
+def _is_mask(key: Any) -> bool:
+    if type(key) is list:
+        return bool(key) and isinstance(key[0], (bool, np.bool_))
+    return tables.is_table(key) and getattr(getattr(key, "dtype", None), "kind", "") == "b"
+
+
+def _axes(table: Any, indexer: str | None, key: Any) -> tuple[Any, Any]:
+    """The row part and the column part of a key."""
+    if tables.kind(table) == "frame" and indexer is None:
+        return (key, ALL) if type(key) is slice or (_is_mask(key) and not tables.width(key)) else (ALL, key)
+    if type(key) is tuple and key and tables.kind(table) != "series":
+        return key[0], key[-1] if len(key) > 1 else ALL
+    return (ALL, ALL) if _is_mask(key) and tables.width(key) else (key, ALL)
+
+
+def _positions(table: Any, indexer: str | None, key: Any) -> Any:
+    """Which rows a key takes: an array, or one number."""
+    count = tables.length(table)
+    if tables.is_pandas(table) and indexer not in ("iloc", "iat"):
+        if callable(key):
+            key = key(table)
+        if not (_is_mask(key) and (not tables.is_pandas(key) or key.index.equals(table.index))):
+            numbers = tables.pandas().Series(np.arange(count), index=table.index)
+            found = numbers[key] if indexer is None else numbers.loc[key]
+            return np.asarray(found) if tables.is_table(found) else found
+    if type(key) is slice:
+        return np.arange(*key.indices(count))
+    if isinstance(key, (int, np.integer)):
+        return key
+    if _is_mask(key):
+        return np.flatnonzero(key.to_numpy(bool, na_value=False) if tables.is_pandas(key) else tables.as_array(key))
+    return tables.as_array(key).astype(np.int64) % max(count, 1)
+
+
+def key_marks(tracer: Tracer, site: int, key: Any) -> Marks:
+    parts = [key.start, key.stop] if type(key) is slice else [key]
+    # A list of labels or positions remembers how it was chosen; a mask says all in its values.
+    picked = 0 if _is_mask(key) else union(shadow.picked_by for _, shadow in flow.row_carriers(tracer, parts))
+    return union(tracer.shadows.marks(part) for part in parts) | tracer.loose_marks(site, parts) | picked
+
+
+def _column_names(table: Any, indexer: str | None, key: Any) -> list[Any]:
+    if tables.kind(table) != "frame":
+        return [
+            int(n) for n in np.atleast_1d(np.arange(table.shape[1])[np.asarray(key) if tables.is_pandas(key) else key])
+        ]
+    if indexer in ("iloc", "iat"):
+        return list(table.columns[np.atleast_1d(np.arange(table.shape[1])[key])])
+    if type(key) is slice or _is_mask(key) or callable(key):
+        return list(table.head(0).loc[:, key].columns)
+    return list(key) if type(key) is list or tables.is_table(key) else [key]
+
+
+def _narrowed(
+    tracer: Tracer, site: int, table: Any, indexer: str | None, key: Any, shadow: Shadow, result: Any
+) -> Shadow:
+    """The shadow of some columns."""
+    if _is_all(key) or not tables.width(table):
+        return shadow.but()
+    choice = tracer.provenance.as_choice(key_marks(tracer, site, key))
+    if tables.width(key):
+        return shadow.but(marks=shadow.marks | tracer.shadows.marks(key))
+    names = _column_names(table, indexer, key)
+    known = shadow.columns or {}
+    if known and not all(name in known for name in names):
+        known = dict(zip(tables.column_keys(table), shadow.by_position(table)))
+    marks = [known.get(name, 0) for name in names]
+    if tables.width(result) == len(names):
+        return shadow.but(marks=shadow.marks | choice, columns=dict(zip(tables.column_keys(result), marks)))
+    owner = (shadow, names[0]) if len(names) == 1 else None
+    return shadow.but(marks=shadow.marks | choice | union(marks), columns=None, owner=owner)
+
+
+def _read_rows(
+    tracer: Tracer, site: int, table: Any, indexer: str | None, key: Any, result: Any, shadow: Shadow
+) -> Any:
+    row_key, column_key = _axes(table, indexer, key)
+    if _is_all(row_key):
+        if tables.length(result) == tables.length(table):
+            tracer.shadows.put(result, _narrowed(tracer, site, table, indexer, column_key, shadow, result))
+        else:
+            tracer.tag(site, result, shadow.total())
+        return result
+    positions = _positions(table, indexer, row_key)
+    picked_by = key_marks(tracer, site, row_key)
+    space = tracer.space(shadow.rows)
+    if space is not None and space.kind == "aggregate" and _is_lookup(tracer, row_key, result, positions):
+        return _looked_up(tracer, row_key, result, shadow)
+    if np.ndim(positions) == 2 and positions.shape[1] == 1:
+        positions = positions[:, 0]  # as numpy.ix_ gives them
+    if (
+        np.ndim(positions) == 2
+        and not tables.width(table)
+        and not shadow.marks & tracer.provenance.predictions
+        and _gathers_neighbours(tracer, site, row_key, result, shadow)
+    ):
+        return result
+    if np.ndim(positions) != 1 or tables.length(result) != len(positions):
+        tracer.touched.append((table, shadow))
+        marks = _narrowed(tracer, site, table, indexer, column_key, shadow, None).total()
+        chosen = tracer.provenance.as_choice(picked_by) if takes.lists_names(tracer, table, shadow.rows) else 0
+        result = fresh(result)
+        tracer.tag(site, result, marks | chosen)
+        return result
+    spread = space is not None and space.kind != "file" and not tables.width(table) and len(positions) > len(table)
+    if spread and _is_lookup(tracer, row_key, result, positions) and not tracer.shadows.marks(row_key) & RANDOM:
+        return _looked_up(tracer, row_key, result, shadow)
+    kind = "slice" if type(row_key) is slice else "draw" if picked_by & RANDOM else "filter"
+    tagged = tracer.shadows.get(row_key)
+    split = tagged.extra if tagged is not None and type(tagged.extra) is tuple else None
+    if tagged is not None and tagged.rows is not None and shadow.rows is not None and _is_mask(row_key):
+        tracer.link(shadow.rows, tagged.rows)
+    taken = takes.select(tracer, site, (kind, "selection"), table, result, positions, picked_by, split)
+    new = tracer.shadows.get(taken)
+    assert new is not None
+    takes.credit_split(tracer, new, tagged)
+    if taken is not result and not _is_all(column_key):
+        taken = (getattr(taken, indexer) if indexer else taken)[:, column_key]
+    new = _narrowed(tracer, site, table, indexer, column_key, new, taken)
+    new.owner = None
+    tracer.shadows.put(taken, new)
+    return taken
+
+
+def _gathers_neighbours(tracer: Tracer, site: int, key: Any, result: Any, shadow: Shadow) -> bool:
+    """`y[nearest]`, with several positions for each row: a statistic of other rows."""
+    keys = tracer.shadows.with_rows(key)
+    space = None if keys is None else tracer.space(keys.rows)
+    if keys is None or space is None or space.kind == "blank" or shadow.rows is None:
+        return False
+    lesson = tracer.learn(site, "statistic", "a look-up of neighbours", shadow.rows, [shadow.total()])
+    tracer.trace.unrepaired += [site] if site in tracer.plan.hide.steps else []
+    return tracer.shadows.put(
+        result, keys.but(marks=keys.total() | tracer.provenance.summarised(shadow.total()) | lesson.bit, columns=None)
+    )
+
+
+def _is_lookup(tracer: Tracer, key: Any, result: Any, positions: Any) -> bool:
+    keys = tracer.shadows.with_rows(key)
+    return keys is not None and not _is_mask(key) and np.ndim(positions) == 1 and tables.length(result) == len(key)
+
+
+def _looked_up(tracer: Tracer, key: Any, result: Any, shadow: Shadow) -> Any:
+    """`rates[category]` has the rows of the key, not those of the table."""
+    keys = tracer.shadows.get(key)
+    assert keys is not None
+    tracer.shadows.put(result, keys.but(marks=keys.total() | shadow.total(), columns=None))
+    return result
+
+
+def fresh(value: Any) -> Any:
+    """An equal value that can be tagged without tagging the original."""
+    return value * 1.0 if type(value) is float else value
+
+
+def _read_other(tracer: Tracer, site: int, base: Any, key: Any, result: Any, shadow: Shadow | None) -> Any:
+    keys = tracer.shadows.with_rows(key)
+    marks = tracer.provenance.as_choice(key_marks(tracer, site, key))
+    if shadow is not None:
+        if isinstance(shadow.extra, dict) and sources.recall(tracer, result, shadow.extra.get(key)):
+            return result
+        named = isinstance(key, (str, int)) and key in (shadow.columns or ())
+        marks |= shadow.column(key) if named else shadow.marks
+        if shadow.columns and not named and tables.is_table(result) and not _is_mask(key) and type(key) is not slice:
+            tracer.shadows.put(result, shadow.but(marks=marks))
+            return result
+        marks |= 0 if named else shadow.total()
+        if shadow.rows is not None and tables.length(result) == len(shadow.rows):
+            tracer.shadows.put(result, shadow.but(flipped=False, marks=marks, columns=None))
+            return result
+    if keys is not None and tables.is_table(result) and tables.length(result) == len(key) and not _is_mask(key):
+        return _looked_up(tracer, key, result, Shadow(marks=marks))
+    if type(base).__name__ == "NpzFile":
+        sources.adopt(
+            tracer,
+            Call(site, None, "load", None, (f"{base.filename if hasattr(base, 'filename') else id(base)}:{key}",), {}),
+            result,
+        )
+    elif marks:
+        held = tracer.shadows.with_rows(result)
+        result = fresh(result)
+        if type(result) is dict:
+            tracer.tag_loosely(site, result, marks)
+        tracer.tag(site, result, marks if held is None else tracer.provenance.choices(marks))
+    return result
+
+
+def read(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, result: Any) -> Any:
+    """The value of a subscript, shadowed; other rows in its place if the plan says so."""
+    shadow = tracer.shadows.get(base)
+    end = key[0] if type(key) is tuple and key else key
+    if tracer.sorted_scores and type(end) is int and end in (0, -1) and not tracer.trace.sites[site].names:
+        best = tracer.shadows.marks(base)
+        scores = all_members(best) & tracer.sorted_scores
+        if are_several(scores):
+            tracer.trace.picks.append(Pick(site, scores, len(tracer.trace.scorings)))
+    if shadow is not None and isinstance(shadow.extra, hand_scores.Curve):
+        hand_scores.note_point(tracer, site, shadow.extra, key, key_marks(tracer, site, key))
+    elif shadow is not None and shadow.marks & tracer.unscored and not tables.width(base) and _is_mask(key):
+        hand_scores.note_meeting(tracer, site, shadow.marks | tracer.shadows.marks(key))
+    if shadow is not None and hasattr(base, "lazy") and type(end) in (str, list):
+        tracer.shadows.put(result, shadow.but(marks=shadow.total(), columns=None))  # columns of a polars frame
+        return result
+    if shadow is None and type(key) is slice and is_record_list(base):
+        shadow = adopt_list(tracer, site, base)
+    if shadow is not None and isinstance(shadow.extra, grouping.Grouping):
+        grouping.narrow(tracer, shadow, key, result)
+    elif shadow is not None and shadow.rows is not None and not shadow.flipped and tables.length(base) >= 0:
+        return _read_rows(tracer, site, base, indexer, key, result, shadow)
+    else:
+        return _read_other(tracer, site, base, key, result, shadow)
+    return result
+
+
+def is_record(value: Any) -> bool:
+    return type(value) in (list, tuple, dict)
+
+
+def is_record_list(value: Any) -> bool:
+    return type(value) is list and len(value) >= sources.MIN_ROWS and is_record(value[0])
+
+
+def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
+    """Give ids to the rows of a plain list, at the moment that it is cut."""
+    rows = tracer.new_rows(tracer.event(site, "space"), "built", len(records), "a list")
+    marks, before = tracer.shadows.marks(records), tracer.shadows.get(records)
+    shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
+    shadow.marks |= marks
+    gathering.relate(tracer, before, shadow)
+    return shadow
+
+
+def _take_over_rows(tracer: Tracer, table: Any, indexer: str | None, row_key: Any, shadow: Shadow, value: Any) -> None:
+    """An empty frame or a blank array becomes the rows that are written into it."""
+    given = tracer.shadows.with_rows(value)
+    if given is None or given.rows is None or given.flipped:
+        return
+    space = tracer.space(shadow.rows)
+    if space is not None and space.kind != "blank":
+        assert shadow.rows is not None
+        if _is_all(row_key):
+            flow.aligned_rows(tracer, "setitem", table, [(table, shadow), (value, given)])
+            shadow.history |= given.history if len(given.rows) == len(shadow.rows) else 0
+    elif _is_all(row_key):
+        found = flow.aligned_rows(tracer, "setitem", table, [(value, given)])
+        if found is not None:
+            shadow.rows, shadow.history, shadow.picked_by = found[0], given.history, given.picked_by
+    elif shadow.rows is not None:
+        positions: Array = _positions(table, indexer, row_key)
+        if np.ndim(positions) == 1 and len(positions) == len(given.rows):
+            shadow.rows = shadow.rows.copy()
+            shadow.rows[positions] = given.rows
+            shadow.history |= given.history
+
+
+def _lays_vector_across(tracer: Tracer, table: Any, row_key: Any, shadow: Shadow, given: Shadow | None) -> bool:
+    """`predictions[fold] = model.predict(X)`: the rows of X come to lie along the second axis."""
+    space = tracer.space(shadow.rows)
+    unclaimed = space is None or space.kind == "blank" or shadow.flipped
+    if not (unclaimed and isinstance(row_key, (int, np.integer)) and given is not None and given.rows is not None):
+        return False
+    if given.flipped or len(given.rows) != tables.width(table) or len(given.rows) == tables.length(table):
+        return False
+    shadow.rows, shadow.flipped, shadow.history = given.rows, True, shadow.history | given.history
+    return True
+
+
+def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, value: Any) -> None:
+    """Note an assignment that has just been made."""
+    given = tracer.shadows.get(value)
+    marks = (tracer.shadows.marks(value) | tracer.loose_marks(site, [value])) & ~MISSINGNESS
+    if not tables.is_table(base):
+        if not isinstance(base, (dict, list)) or given is None:
+            tracer.tag(site, base, marks if given is None else 0)
+        return
+    shadow = tracer.shadows.get(base)
+    if shadow is None:
+        shadow = Shadow()
+        tracer.shadows.put(base, shadow)
+    row_key, column_key = _axes(base, indexer, key)
+    if _lays_vector_across(tracer, base, row_key, shadow, given):
+        shadow.marks, shadow.columns = shadow.total() | marks, None
+        return
+    _take_over_rows(tracer, base, indexer, row_key, shadow, value)
+    whole = _is_all(row_key) and not tables.width(key)
+    steering = key_marks(tracer, site, key if tables.width(key) else row_key) & ~MISSINGNESS if not whole else 0
+    if not whole:
+        flow.note_fill(tracer, "setitem", marks, steering)
+        # Positions only say where a value goes; a mask such as `x > limit` is part of the value.
+        steering = steering & ~RANDOM if _is_mask(key if tables.width(key) else row_key) else 0
+    if not tables.width(base):
+        shadow.marks |= marks | steering
+        update_owner(tracer, base, shadow)
+        return
+    keys = tables.column_keys(base)
+    names = keys if _is_all(column_key) or tables.width(column_key) else _column_names(base, indexer, column_key)
+    before = shadow.columns or {}
+    if before and len(before) == len(keys) and not all(name in before for name in keys) and names[0] not in keys[-1:]:
+        before = dict(zip(keys, before.values()))  # renamed in place
+    common = shadow.marks & ~tracer.provenance.choices(shadow.marks)
+    columns = {name: before.get(name, 0) | common for name in keys} if common or not before else dict(before)
+    parts = given.by_position(value) if given is not None and tables.width(value) == len(names) else None
+    if type(value) in (list, tuple) and len(value) == len(names) > 1 and not tracer.shadows.with_rows(value):
+        parts = [tracer.shadows.marks(cell) for cell in value]  # one row of a table of results
+    choice = tracer.provenance.as_choice(key_marks(tracer, site, column_key))
+    for n, name in enumerate(names):
+        kept = 0 if whole else columns.get(name, 0)
+        columns[name] = kept | (parts[n] if parts else marks) | steering | choice
+    shadow.columns, shadow.marks = columns, tracer.provenance.choices(shadow.marks)
+    sources.keep_declared(tracer, base, shadow, names)
+
+
+def update_owner(tracer: Tracer, view: Any, shadow: Shadow) -> None:
+    """Changing a column in place changes its table, in numpy and in pandas before 3."""
+    if shadow.owner is None or (tables.is_pandas(view) and int(tables.pandas().__version__.split(".")[0]) >= 3):
+        return
+    owner, name = shadow.owner
+    if owner.columns is None:
+        owner.marks |= shadow.marks
+    else:
+        owner.columns = {**owner.columns, name: owner.columns.get(name, 0) | shadow.marks}

@@ -1,0 +1,1 @@
+"""Rows and provenance, and the kinds of step that carry them."""

@@ -1,0 +1,212 @@
+"""Arrays, frames and lists, handled alike and without importing the libraries that define them."""
+
+from __future__ import annotations
+
+import sys
+import zlib
+from typing import Any
+
+import numpy as np
+
+from ..protocol.records import Array
+
+_KINDS: dict[type, str] = {}
+_BLOCK_CELLS = 1 << 20
+
+
+def _classify(cls: type) -> str:
+    if issubclass(cls, np.ndarray):
+        return "array"
+    for base in cls.__mro__:
+        package, name = str(base.__module__).partition(".")[0], base.__name__
+        if package == "pandas" and name in ("DataFrame", "Series", "Index", "GroupBy"):
+            return {"DataFrame": "frame"}.get(name, name.lower())
+        if package == "pandas" and name == "ExtensionArray":
+            return "other"
+        if package == "scipy" and name in ("spmatrix", "_spbase"):
+            return "sparse"
+        if (package, name) in (("torch", "Tensor"), ("polars", "DataFrame"), ("polars", "Series")):
+            return "other"
+    return ""
+
+
+def kind(value: Any) -> str:
+    """array, frame, series, index, groupby, sparse, other, or "" for anything else."""
+    cls = type(value)
+    known = _KINDS.get(cls)
+    if known is None:
+        known = _KINDS[cls] = _classify(cls)
+    return known
+
+
+def is_table(value: Any) -> bool:
+    return kind(value) not in ("", "groupby") and len(value.shape) > 0
+
+
+def is_pandas(value: Any) -> bool:
+    return kind(value) in ("frame", "series")
+
+
+def pandas() -> Any:
+    return sys.modules["pandas"]
+
+
+def length(value: Any) -> int:
+    """The number of rows, or -1 for a value that has none."""
+    if is_table(value):
+        return int(value.shape[0])
+    return len(value) if type(value) in (list, tuple) else -1
+
+
+def width(value: Any) -> int:
+    """The number of columns, or 0 for a vector."""
+    return int(value.shape[1]) if is_table(value) and len(value.shape) == 2 else 0
+
+
+def column_keys(value: Any) -> list[Any]:
+    return value.columns.tolist() if kind(value) == "frame" else list(range(width(value)))
+
+
+def take(value: Any, positions: Array) -> Any:
+    if is_pandas(value):
+        return value.iloc[positions].copy()
+    if type(value) in (list, tuple):
+        return [value[position] for position in positions]
+    return value.tocsr()[positions] if kind(value) == "sparse" else value[positions]
+
+
+def stack(first: Any, second: Any) -> Any:
+    if is_pandas(first):
+        return pandas().concat([first, second], ignore_index=True)
+    if kind(first) == "sparse":
+        return sys.modules["scipy.sparse"].vstack([first, second]).tocsr()
+    return np.concatenate([np.asarray(first), np.asarray(second)])
+
+
+def as_array(value: Any) -> Array:
+    if hasattr(value, "detach"):
+        value = value.detach()
+    return np.asarray(value.toarray() if kind(value) == "sparse" else value)
+
+
+def as_vector(value: Any) -> Array:
+    """A copy of labels or predictions: numbers where they are numbers, else text."""
+    array = as_array(value)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.dtype != object:
+        return array.copy()
+    natural = np.array(array.tolist())
+    return natural if natural.dtype != object else array.astype(str)
+
+
+def as_column(value: Any) -> Array:
+    """One column as floats, text or times, with NaN, "" or NaT where it is missing."""
+    if is_pandas(value):
+        letter = value.dtype.kind
+        if letter == "M":
+            return np.asarray(value.values, dtype="datetime64[s]")
+        if letter in "biuf":
+            floats = np.asarray(value.astype("float64"))
+            too_long = letter in "iu" and len(floats) and np.nanmax(np.abs(floats)) > 2**53
+            return np.asarray(value.astype(str), dtype=str) if too_long else floats
+        missing = np.asarray(value.isna())
+        value = np.asarray(value.astype(object))
+    else:
+        value = np.asarray(value)
+        if value.dtype.kind in "biuf":
+            return np.asarray(value, dtype=float)
+        missing = np.array([cell is None or cell != cell for cell in value], dtype=bool)
+    present = value[~missing]
+    if all(isinstance(cell, (int, float, np.number, np.bool_)) for cell in present):
+        numbers = np.full(len(value), np.nan)
+        numbers[~missing] = present
+        return numbers
+    # A cell may hold a list, which numpy would take for a further axis.
+    return np.array(["" if gap else str(cell) for cell, gap in zip(value, missing)], dtype=_text_type(present))
+
+
+def _text_type(cells: Array) -> str:
+    # One long note would otherwise set the width of every cell.
+    return f"U{min(max(len(str(cell)) for cell in cells), 80) or 1}"
+
+
+def column_at(value: Any, position: int) -> Any:
+    if kind(value) == "frame":
+        return value.iloc[:, position]
+    return value[:, position] if width(value) else value
+
+
+def set_column(table: Any, position: int, values: Any) -> None:
+    if kind(table) == "frame":
+        table.isetitem(position, values)
+    elif kind(table) == "series":
+        table.iloc[:] = values
+    elif width(table):
+        table[:, position] = values
+    else:
+        table[:] = values
+
+
+def _hash_numbers(block: Array, salt: int) -> Array:
+    # Single precision forgives the last bits of a matrix product; adding 0 folds -0.0 into 0.0.
+    with np.errstate(all="ignore"):
+        numbers = block.astype(np.float32, order="C") + np.float32(0)
+    numbers[np.isnan(numbers)] = np.nan
+    bits = numbers.view(np.uint32).astype(np.uint64)
+    bits *= bits * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
+    bits ^= bits >> np.uint64(29)
+    weights = (np.arange(salt, salt + block.shape[1], dtype=np.uint64) * np.uint64(2) + np.uint64(1)) ** np.uint64(7)
+    return np.asarray(bits @ weights)
+
+
+def row_hashes(value: Any) -> Array:
+    count = length(value)
+    hashes = np.zeros(count, dtype=np.uint64)
+    if kind(value) == "frame":
+        numeric = np.array([isinstance(t, np.dtype) and t.kind in "biuf" for t in value.dtypes], dtype=bool)
+        for position in np.flatnonzero(~numeric):
+            column = np.asarray(pandas().util.hash_pandas_object(value.iloc[:, position].astype(str), index=False))
+            hashes += column * np.uint64(2 * position + 1)
+        value = value if numeric.all() else value.iloc[:, numeric]
+    elif kind(value) == "sparse":
+        value = (value @ np.cos(np.arange(value.shape[1]))).reshape(count, 1)
+    else:
+        try:
+            value = as_array(value).reshape(count, -1) if count else np.empty((0, 0))
+            if value.dtype.kind not in "biuf":
+                value = value.astype(float)
+        except (TypeError, ValueError):
+            return np.array([zlib.crc32(str(list(np.ravel(row))).encode()) for row in value], dtype=np.uint64)
+    step = max(1, _BLOCK_CELLS // max(1, value.shape[1]))
+    for start in range(0, count, step):
+        block = value.iloc[start : start + step].to_numpy(float) if is_pandas(value) else value[start : start + step]
+        hashes[start : start + step] += _hash_numbers(block, 1)
+    return hashes
+
+
+def digest(array: Array) -> int:
+    return zlib.crc32(np.ascontiguousarray(array).view(np.uint8).data) ^ (len(array) << 32)
+
+
+def match_rows(result: Any, table: Any) -> Array:
+    """The position in `table` of each row of `result`, by content; equal rows are paired off in turn."""
+    wanted, among = row_hashes(result), row_hashes(table)
+    order = np.argsort(among, kind="stable")
+    first, last = np.searchsorted(among[order], wanted, "left"), np.searchsorted(among[order], wanted, "right")
+    by_hash = np.argsort(wanted, kind="stable")
+    turn = np.empty(len(wanted), dtype=np.int64)
+    turn[by_hash] = np.arange(len(wanted)) - np.searchsorted(wanted[by_hash], wanted[by_hash], "left")
+    slot = np.minimum(first + turn % np.maximum(last - first, 1), len(among) - 1)
+    return np.where(last > first, order[slot], -1)
+
+
+def positions_by_index(result: Any, table: Any) -> Array:
+    if table.index.is_unique:
+        return np.asarray(table.index.get_indexer(result.index))
+
+    def labelled(part: Any) -> Any:
+        frame = part.to_frame() if kind(part) == "series" else part[list(result.columns.unique())]
+        return frame.assign(**{"@label": np.asarray(part.index.astype(str) if part.index.nlevels == 1 else 0)})
+
+    return match_rows(labelled(result), labelled(table))

@@ -1,0 +1,1 @@
+"""Carry out a plan's departures from the script as written."""

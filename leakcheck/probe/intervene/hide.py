@@ -1,0 +1,179 @@
+"""Compute a hand-written statistic again, without the hidden rows."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..adapters.reductions import is_statistic, rewrites_column
+from ..core import flow, tables
+from ..core.flow import Carrier
+from ..core.tracer import Call, Tracer
+from ..protocol.ids import among
+from ..protocol.provenance import union
+from ..protocol.records import Array, spaces_of
+
+_COUNTS = {"value_counts", "crosstab", "Counter", "bincount"}
+_LINEAR = {"zscore", "scale", "minmax_scale", "maxabs_scale", "robust_scale"}
+
+
+def run_looking_back(call: Call) -> Any:
+    """A step that looks at later rows, turned to look at earlier ones. Its gaps stay where they were."""
+    if call.name == "rolling":
+        return replace(call, kwargs={**call.kwargs, "center": False}).run()
+    written, periods = call.run(), call.argument(0, "periods")
+    earlier = getattr(call.receiver, call.name)(-periods) if isinstance(periods, int) else call.receiver.ffill()
+    return earlier.fillna(written).where(written.notna())
+
+
+def without(tracer: Tracer, call: Call, withheld: bool = False) -> Call | None:
+    """The call on the visible rows alone, or None if it has none."""
+    inputs = flow.row_carriers(tracer, call.inputs())
+    if not inputs:
+        return call
+    first = inputs[0][1].rows
+    assert first is not None
+
+    def visible(rows: Array) -> Array:
+        return np.flatnonzero(~(among(rows, tracer.plan.sides.withheld) if withheld else tracer.hidden(rows)))
+
+    def restrict(value: Any) -> Any:
+        shadow = tracer.shadows.with_rows(value)
+        if shadow is None or shadow.rows is None:
+            if type(value) in (list, tuple) and flow.row_carriers(tracer, [value]):
+                return type(value)(map(restrict, value))
+            return tables.take(value, kept) if tables.length(value) == len(first) > 2 else value
+        if tables.length(value) < 0:
+            return value
+        foreign = len(shadow.rows) == len(first) and spaces_of(shadow.rows[:1]) != spaces_of(first[:1])
+        positions = kept if shadow.rows is first or foreign or partnered else visible(shadow.rows)
+        part = tables.take(value.T, positions).T if shadow.flipped else tables.take(value, positions)
+        tracer.shadows.put(part, shadow.but(rows=shadow.rows[positions]))
+        return part
+
+    kept = visible(first)
+    partnered = hasattr(call.receiver, "fit") and all(tables.length(value) == len(first) for value, _ in inputs)
+    return call.mapped(restrict) if len(kept) else None
+
+
+def pooled(tracer: Tracer, call: Call) -> Call:
+    """The call on the rows of every class, where the script took those of one."""
+
+    def widen(value: Any) -> Any:
+        shadow = tracer.shadows.with_rows(value)
+        if shadow is None or shadow.unpicked is None:
+            return value
+        table, rows = shadow.unpicked
+        if tables.kind(table) == "frame" and tables.is_pandas(value):
+            table = table[value.name] if tables.kind(value) == "series" else table[list(value.columns)]
+        elif tables.width(table) != tables.width(value):
+            tracer.trace.unrepaired.append(call.site)
+            return value
+        whole = tables.take(table, np.arange(len(rows)))
+        tracer.shadows.put(whole, shadow.but(rows=rows, picked_by=0))
+        return whole
+
+    return call.mapped(widen)
+
+
+def _memory_key(call: Call, value: Any) -> Any:
+    return (
+        call.name,
+        repr(call.args[1 if call.receiver is None else 0 :])[:80],
+        str(getattr(value, "name", tables.width(value))),
+    )
+
+
+def remember(tracer: Tracer, call: Call, inputs: list[Carrier], result: Any) -> None:
+    """Keep what the training rows gave, for the twin of this call that the script makes on the held-out rows."""
+    value, shadow = inputs[0]
+    if tracer.plan.hide.steps and shadow.rows is not None and not tracer.hidden(shadow.rows).any():
+        key = _memory_key(call, value)
+        tracer.learned[key] = (copy.copy(value) if rewrites_column(call, inputs) else None, copy.copy(result))
+        tracer.learned.setdefault((key, "in turn"), []).append(tracer.learned[key])
+
+
+def _recall(tracer: Tracer, call: Call, value: Any) -> Any:
+    key = _memory_key(call, value)
+    waiting = tracer.learned.get((key, "in turn"))
+    # Unnamed columns are told apart only by their order.
+    return (
+        waiting.pop(0)
+        if waiting and not tables.is_pandas(value) and not tables.width(value)
+        else tracer.learned.get(key)
+    )
+
+
+def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
+    """A statistic of the visible rows, in the shape that the script expects."""
+    scoring = bool(union(shadow.total() for _, shadow in inputs) & tracer.provenance.predictions)
+    host, outcome = tracer.group_host, tracer.plan.hide.pooled.get(call.site, 0)
+    part = without(tracer, pooled(tracer, call) if outcome and host is None else call, scoring)
+    if host is not None and (part is None or outcome):
+        return host.extra.overall(tracer, call, inputs[0][0], outcome)
+    if part is None:
+        if is_statistic(call, inputs) and tables.length(inputs[0][0]) < len(tracer.plan.sides.train_order) / 30:
+            return call.run() * np.nan  # a key that only hidden rows have; `fill_unseen` takes it from here
+        twin = _recall(tracer, call, inputs[0][0])
+        if twin is None:
+            tracer.trace.unrepaired.append(call.site)
+        return call.run() if twin is None else twin[1]
+    result = part.run()
+    remember(tracer, part, flow.row_carriers(tracer, part.inputs()), result)
+    if call.name == "bincount":
+        return np.pad(result, (0, len(call.run()) - len(result)))
+    if tables.is_pandas(result) and (call.name in _COUNTS or call.name == "pivot_table"):
+        whole = call.run()  # keys that only hidden rows have must still be there
+        missing = whole.index.difference(result.index, sort=False)
+        filler = 0 if call.name in _COUNTS else np.nan
+        result = result.reindex(
+            whole.index if call.name != "value_counts" else result.index.append(missing), fill_value=filler
+        )
+        return result if call.name in _COUNTS else result.fillna(result.mean())
+    return result
+
+
+def _extend(name: str, seen: Array, gave: Any, values: Array) -> Any:
+    """What a monotone function of one column gives for new values, judging by the values that it has seen."""
+    known = np.flatnonzero(seen == seen)
+    order = known[np.argsort(seen[known], kind="stable")]
+    if gave.dtype.kind != "f" or name in ("qcut", "cut"):
+        above = np.minimum(np.searchsorted(seen[order], values), len(order) - 1)
+        picked = (gave.array if tables.is_pandas(gave) else gave)[order[above]]
+        if np.isnan(values).any():
+            return tables.pandas().Series(picked).where(values == values).array
+        return picked
+    x, y = seen[order], np.asarray(gave, dtype=float)[order]
+    if name in _LINEAR and x[-1] > x[0]:
+        return y[0] + (values - x[0]) * (y[-1] - y[0]) / (x[-1] - x[0])
+    return np.interp(values, x, y)
+
+
+def run_column_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
+    """Ranks, bins or z-scores that the visible rows define, for all rows."""
+    table = inputs[0][0]
+    part = without(tracer, call)
+    twin = (
+        _recall(tracer, call, table) if part is None else (flow.row_carriers(tracer, part.inputs())[0][0], part.run())
+    )
+    whole = call.run()
+    if twin is None:
+        tracer.trace.unrepaired.append(call.site)
+        return whole
+    seen, gave = twin
+    rest = tuple(gave[1:]) if isinstance(gave, tuple) else None
+    whole, gave = (whole[0], gave[0]) if rest is not None else (whole, gave)
+    columns = []
+    for n in range(max(1, tables.width(table))):
+        known, values = (tables.as_column(tables.column_at(each, n)) for each in (seen, table))
+        columns.append(_extend(call.name, known, tables.column_at(gave, n), values))
+    if tables.kind(whole) == "series":
+        result = tables.pandas().Series(columns[0], index=whole.index, name=whole.name)
+    elif tables.kind(whole) == "frame":
+        result = tables.pandas().DataFrame(np.column_stack(columns), index=whole.index, columns=whole.columns)
+    else:
+        result = np.column_stack(columns) if tables.width(whole) else columns[0]
+    return result if rest is None else (result, *rest)

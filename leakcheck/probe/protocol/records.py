@@ -1,0 +1,275 @@
+"""What a run records.
+
+A row id is `space << 32 | position`, with COPY set on every further copy of a row.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .provenance import Marks
+
+Array = np.ndarray[Any, Any]
+Event = tuple[int, int]  # a site, and how often it had acted before
+MoveKey = tuple[int, int, int]  # an event, and which of its outputs
+CallPath = tuple[int, ...]  # the author's calls that led to a site, and the site
+Digests = tuple[dict[str, int], dict[str, int]]  # of each column: its visible rows, and its hidden ones
+
+COPY = 1 << 62
+SPACE_SHIFT = 32
+HANDMADE = "Hand-written model"
+SQL_JOIN = "a join in SQL"  # the label of the rows that one returned
+LARGEST_MODULE = 1_000_000  # bytes
+WATCHED = "eval_set"  # the name of a score that a fit takes round by round
+
+
+def no_rows() -> Array:
+    return np.empty(0, dtype=np.int64)
+
+
+def roots(rows: Array) -> Array:
+    return rows & ~COPY
+
+
+def spaces_of(rows: Array) -> Array:
+    return roots(rows) >> SPACE_SHIFT
+
+
+@dataclass
+class Unit:
+    """A script, or one cell of a notebook."""
+
+    file: str
+    cell: int | None
+    source: str
+
+
+@dataclass
+class Site:
+    file: str
+    line: int
+    cell: int | None
+    guard: int  # the statement that goes quiet when this site runs hot
+    names: tuple[str, ...] = ()  # the variables that it reads, or that its body changes
+    plotting: bool = False
+    first_inner: int = 0  # a loop: the first statement inside it
+
+
+@dataclass
+class Space:
+    """A run of row ids: the rows of one file, one generated array, or one batch of synthetic rows."""
+
+    key: Event
+    kind: str  # file, generated, built, aggregate, reshaped, list, blank or synthetic
+    size: int
+    label: str
+    parents: Array | None = None  # synthetic: the rows that these were made from
+    members: tuple[Array, Array] | None = None  # each summarised row, and the row that it went into
+
+    @property
+    def is_adrift(self) -> bool:
+        """Whether its rows were made in a way that cut them off from their source."""
+        return self.kind in ("blank", "built", "reshaped") and self.members is None
+
+
+@dataclass
+class Origin:
+    bit: Marks
+    event: Event
+    part: int  # which of the tables that the event returned
+    column: int | None  # None stands for the middle columns of a very wide table
+    name: str
+    summary: bool = False  # a column of group statistics
+
+
+@dataclass
+class Lesson:
+    """Something learned from rows."""
+
+    bit: Marks
+    site: int
+    kind: str  # statistic, transformer, selector, model, search, score, future; in a proof, unexplained or own
+    name: str
+    rows: Array
+    operands: set[Marks] = field(default_factory=set)
+    picked_by: Marks = 0
+    keys: Marks = 0  # what it was grouped by; for a score, the predictions that it judged
+    groups: Array | None = None
+    supervised: bool = False
+    absent: Array | None = None  # a mask of the rows that had no value to learn from
+    history: int = 0
+    generation: int = 0  # how often it was learned from scratch
+    mixes: bool = False  # it fills each gap from the other cells of its row
+    fills: Marks | None = None  # if it filled gaps: what had picked the rows that it was applied to
+
+
+@dataclass
+class Move:
+    """A step that picked, repeated, joined or made rows. A table's history has one bit for each."""
+
+    key: MoveKey
+    kind: str  # filter, slice, draw, split, fold, concat, join, melt, resampler or synthesis
+    name: str
+    before: Array
+    after: Array
+    history: int
+    positions: Array | None = None
+    picked_by: Marks = 0
+    partners: Array | None = None  # a join: the other table's row beside each row
+    partner_marks: Marks = 0
+    labels: Array | None = None  # a resampler: the outcome of each row before
+    split: Event | None = None
+    drawn_at: int | None = None  # the site that split the positions, or the ids, by which it picked
+    seeds: int = 0  # concat: the moves that only led to synthetic rows
+
+
+@dataclass
+class Split:
+    """One call of a splitter. `honest` is what it would have drawn from the real rows, before resampling."""
+
+    name: str
+    rows: Array
+    folds: list[tuple[Array, Array]] = field(default_factory=list)
+    honest: list[tuple[Array, Array]] | None = None
+    state: Any = None  # of numpy's global generator, afterwards
+
+
+@dataclass
+class Sheet:
+    """Columns of a table, as float, text or time arrays. Patient data: it never leaves the scratch folder."""
+
+    rows: Array
+    columns: dict[str, Array]
+    event: Event | None = None
+    part: int = 0
+
+
+@dataclass
+class Features:
+    """What a model was handed, to learn from or to predict."""
+
+    rows: Array | None
+    columns: list[Marks]
+    names: list[str]
+    history: int
+    hashes: Array
+    followed: bool = True
+    sheet: Sheet | None = None
+
+
+@dataclass
+class Fit:
+    key: MoveKey
+    path: CallPath
+    model: str
+    classifier: bool | None
+    features: Features
+    labels: Array | None
+    label_marks: Marks
+    settings: Marks  # what flowed into the model before it was fitted
+    lesson: Marks
+    watched: Array | None = None  # rows that decided when to stop
+    shuffled: bool = False  # its labels belong to its rows in another order, as in a permutation test
+    random_state: int = 0  # a digest of numpy's global generator
+    earlier: int | None = None  # the fit that this one went on from
+    parameters: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Prediction:
+    bit: Marks
+    key: MoveKey
+    path: CallPath
+    fit: int
+    features: Features
+    score: Array | None
+    label: Array | None
+    classes: Array | None
+    chosen_by: Marks = 0  # scores that picked this model from several
+
+
+@dataclass
+class Scoring:
+    path: CallPath
+    metric: str
+    predictions: list[int]
+    rows: Array | None
+    truth: Array
+    given: Array | None  # None where the model's own output was scored
+    marks: Marks = 0
+    history: int = 0
+    lesson: Marks = 0
+    swapped: bool = False
+    truth_marks: Marks = 0
+    function: str = ""
+    implied: bool = False  # no call computed it: the predictions only met their outcomes
+    summed: bool = False  # each value sums up the predictions for a group of rows
+    search: bool = False  # the best score of a search, in a script that scores nothing else
+
+
+@dataclass
+class Pick:
+    """A comparison of scores."""
+
+    site: int
+    marks: Marks
+    clock: int  # how many scorings came before
+
+
+@dataclass
+class Failure:
+    kind: str
+    file: str | None
+    line: int | None
+    cell: int | None
+    text: str  # may hold patient data
+    missing: str | None = None  # the file or module that was not found
+
+
+@dataclass
+class Trace:
+    sites: list[Site] = field(default_factory=list)
+    spaces: dict[int, Space] = field(default_factory=dict)
+    origins: list[Origin] = field(default_factory=list)
+    links: list[tuple[Array, Array]] = field(default_factory=list)  # two ids for the same rows
+    join_keys: Marks = 0
+    lessons: list[Lesson] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
+    splits: dict[Event, Split] = field(default_factory=dict)
+    sheets: list[Sheet] = field(default_factory=list)
+    fits: list[Fit] = field(default_factory=list)
+    predictions: list[Prediction] = field(default_factory=list)
+    scorings: list[Scoring] = field(default_factory=list)
+    picks: list[Pick] = field(default_factory=list)
+    tallies: dict[Event, Any] = field(default_factory=dict)  # small statistics, such as the number of events
+    digests: dict[Event, Digests] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+    unseen: list[tuple[int, str]] = field(default_factory=list)  # a site, and what could not be followed there
+    aside: list[tuple[int, str]] = field(default_factory=list)  # a site, and a score there that was not audited
+    unrepaired: list[int] = field(default_factory=list)  # sites where the plan could not be carried out
+    distorted: int = 0  # cells that a proof changed
+    relabelled: int = 0
+    oversized: str | None = None  # a module of the author's that was too large to trace, and ended the run
+    prompts: int = 0  # calls of input()
+    seeded: bool = False
+    finished: bool = False
+    enforced: bool = False
+    files_read: list[str] = field(default_factory=list)
+    files_written: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Job:
+    """What all runs of one audit share."""
+
+    entry: str
+    units: list[Unit]
+    args: list[str]
+    path_map: list[tuple[str, str]]
+    declared: list[str]  # column names that the user gave
+    seed: int
+    cache: str

@@ -1,0 +1,1 @@
+"""Run the author's code with hooks in it."""

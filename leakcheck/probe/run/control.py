@@ -1,0 +1,166 @@
+"""Loops and conditions: what a statistic decided, and the rows of a list that a loop built."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from ..adapters import subscripts
+from ..adapters.pandas import grouping
+from ..core import flow, tables, takes
+from ..core.shadows import UNTAGGABLE, Shadow
+from ..core.tracer import Tracer
+from ..protocol.provenance import Marks, union
+
+_BUILT_BY_LOOP = "loop"
+
+
+@dataclass
+class Loop:
+    touched_from: int = 0
+    picked_from: int = 0
+    lessons_from: int = 0
+    decided_by: Marks = 0
+    iterated: list[tuple[Any, Shadow]] = field(default_factory=list)
+
+
+def variable(frame: FrameType, name: str) -> Any:
+    first, _, attribute = name.partition(".")
+    local = frame.f_locals
+    value = local[first] if first in local else frame.f_globals.get(first)
+    return getattr(value, "__dict__", {}).get(attribute) if attribute else value
+
+
+def apply_decision(tracer: Tracer, frame: FrameType, site: int, marks: Marks, only: str = "") -> None:
+    """Whatever a block changes depends on the test that ran it, or that skipped it.
+
+    Of the variables that it assigns, `only` keeps none ("changed"), or those that hold tables ("tables").
+    """
+    for name in tracer.trace.sites[site].names:
+        value = variable(frame, name.lstrip("="))
+        if only and name.startswith("=") and not (only == "tables" and tables.is_table(value)):
+            continue
+        shared = isinstance(value, (*UNTAGGABLE, float, np.generic, tuple))
+        if name.startswith("=") and (shared or type(value) is dict):
+            earlier = tracer.named.get(name[1:], (None, 0))
+            tracer.named[name[1:]] = (value, marks | (earlier[1] if earlier[0] is value else 0))
+        if not shared and not (
+            tracer.shadows.marks(value) & tracer.provenance.predictions and tracer.shadows.with_rows(value)
+        ):
+            tracer.shadows.add_marks(value, marks)
+
+
+def tagged_items(tracer: Tracer, values: Any, shadow: Shadow) -> Iterator[Any]:
+    """Iterate over a statistic, passing its marks to each item."""
+    by_column = (
+        shadow.columns is not None and shadow.rows is None and tables.length(values) in (-1, len(shadow.columns))
+    )
+    marks = list(shadow.columns.values()) if shadow.columns and by_column else []
+    total = shadow.total()
+    for number, item in enumerate(values):
+        own = marks[number] | shadow.marks if number < len(marks) else total
+        item = tuple(map(subscripts.fresh, item)) if type(item) is tuple else subscripts.fresh(item)
+        for part in item if type(item) is tuple else [item]:
+            if shadow.flipped and shadow.rows is not None and tables.length(part) == len(shadow.rows):
+                tracer.shadows.put(part, shadow.but(flipped=False, marks=own, columns=None))
+            elif tracer.shadows.get(part) is None:
+                tracer.shadows.put(part, Shadow(marks=own))
+        yield item
+
+
+def _first_rows_tagged(tracer: Tracer, values: Any, marks: Marks) -> Iterator[Any]:
+    """Tag the first few rows of a table. The rest go by plainly, as the loop's body soon does."""
+    rest = iter(values)
+    yield from tagged_items(tracer, (item for _, item in zip(range(3), rest)), Shadow(marks=marks))
+    for item in rest:  # noqa: UP028, as `yield from` would close the script's iterator after a `break`
+        yield item
+
+
+def iterate(tracer: Tracer, site: int, loop: Loop, values: Any) -> Any:
+    shadow = tracer.shadows.get(values)
+    if shadow is None:
+        return values
+    if isinstance(shadow.extra, grouping.Grouping):
+        return grouping.groups_of(tracer, site, values, shadow)
+    if tables.kind(values) == "frame":
+        loop.decided_by |= tracer.provenance.choices(shadow.marks)
+        return values
+    if shadow.rows is not None and not shadow.flipped:
+        space = tracer.space(shadow.rows)
+        if space is not None and space.kind == "aggregate" and not tables.width(values):
+            loop.decided_by |= tracer.provenance.as_choice(shadow.total())  # keys, in the order of a statistic
+        table = shadow.extra if tables.is_table(shadow.extra) else values
+        loop.iterated.append((table, shadow))
+        tracer.touched.append((table, shadow))
+        return _first_rows_tagged(tracer, values, shadow.total())
+    loop.decided_by |= tracer.provenance.as_choice(shadow.total()) if not shadow.flipped else 0
+    return tagged_items(tracer, values, shadow)
+
+
+def _is_unplaced(tracer: Tracer, value: Any) -> bool:
+    """A list of rows, or a blank array, whose ids no library call has settled."""
+    shadow = tracer.shadows.with_rows(value)
+    if type(value) is list and (shadow is None or shadow.extra is _BUILT_BY_LOOP):
+        return len(value) > 1 and tracer.shadows.with_rows(value[0]) is None
+    space = None if shadow is None else tracer.space(shadow.rows)
+    return shadow is not None and space is not None and (space.kind == "blank" or shadow.extra is _BUILT_BY_LOOP)
+
+
+def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any) -> None:
+    """Give ids to rows that a loop made one at a time, from the tables whose rows it read."""
+    touched = list({id(shadow): (table, shadow) for table, shadow in tracer.touched[loop.touched_from :]}.values())
+    touched = [
+        (table, shadow)
+        for table, shadow in loop.iterated + touched
+        if shadow.rows is not None and _has_real_rows(tracer, shadow)
+    ]
+    if not touched or not _is_unplaced(tracer, value):
+        return
+    marks, count = tracer.shadows.marks(value), len(value)
+    wide = tables.width(value) or (len(value[0]) if tables.length(value[0]) > 0 or type(value[0]) is dict else 0)
+    alike = [(table, shadow) for table, shadow in touched if wide > 1 and tables.width(table) == wide]
+    same_length = [(table, shadow) for table, shadow in touched if len(shadow.rows) == count]  # type: ignore[arg-type]
+    new = _same_objects(tracer, site, value, touched) or _copied_rows(tracer, site, value, alike)
+    if new is None and same_length:
+        new = same_length[0][1].but(marks=marks or same_length[0][1].total(), columns=None)
+    elif new is None and alike:
+        new = Shadow(marks=marks | alike[0][1].total(), history=union(shadow.history for _, shadow in alike))
+        flow.synthesise(tracer, site, new, count, np.concatenate([shadow.rows for _, shadow in alike]))
+    if new is not None:
+        new.extra = _BUILT_BY_LOOP
+        tracer.shadows.put(value, new)
+
+
+def _has_real_rows(tracer: Tracer, shadow: Shadow) -> bool:
+    space = tracer.space(shadow.rows)
+    made_here = space is not None and space.kind == "synthetic" and shadow.extra is _BUILT_BY_LOOP
+    return space is not None and space.kind != "blank" and not made_here
+
+
+def _same_objects(tracer: Tracer, site: int, value: Any, touched: list[tuple[Any, Shadow]]) -> Shadow | None:
+    """Records picked from a list are the very objects that it holds."""
+    for records, shadow in touched if subscripts.is_record(value[0]) else ():
+        if type(records) is list and subscripts.is_record(records[0]):
+            places = {id(record): position for position, record in enumerate(records)}
+            if all(id(record) in places for record in value):
+                positions = np.array([places[id(record)] for record in value])
+                return takes.moved(tracer, (*tracer.event(site, "move"), 0), ("filter", "a loop"), shadow, positions)
+    return None
+
+
+def _copied_rows(tracer: Tracer, site: int, value: Any, alike: list[tuple[Any, Shadow]]) -> Shadow | None:
+    if not alike or type(value[0]) is dict:
+        return None
+    try:
+        made = np.array([np.asarray(row) for row in value]) if type(value) is list else value
+    except ValueError:
+        return None  # rows of several lengths
+    for table, shadow in alike:
+        positions = tables.match_rows(made, tables.as_array(table))
+        if (positions >= 0).all():
+            return takes.moved(tracer, (*tracer.event(site, "move"), 0), ("draw", "a loop"), shadow, positions)
+    return None

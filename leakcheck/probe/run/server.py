@@ -1,0 +1,66 @@
+"""Started in the author's interpreter: import the script's libraries once, then fork a process for each run.
+
+python server.py JOB - [MODULE ...]         serve: read a run's folder from each line of input
+python server.py JOB FOLDER [MODULE ...]    one run, where fork is missing or unsafe
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.util
+import os
+import signal
+import sys
+import traceback
+from typing import Any
+
+PACKAGE = "_leakcheck_probe"
+
+
+def _load_runner() -> Any:
+    """The probe alone, under a name of its own: leakcheck need not be installed here."""
+    folder = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(folder, "__init__.py"))
+    assert spec is not None
+    sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+    return importlib.import_module(f"{PACKAGE}.run.runner")
+
+
+def _supervise(runner: Any, job_file: str, folder: str, replies: int) -> None:
+    """Wait for one run, and report how it ended even if it crashed."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    child = os.fork()
+    if child == 0:
+        os.close(replies)
+        runner.run(job_file, folder)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    os.write(replies, f"{status} {folder}\n".encode())
+
+
+def main() -> None:
+    if sys.path and os.path.realpath(sys.path[0]) == os.path.dirname(os.path.realpath(__file__)):
+        del sys.path[0]
+    job_file, folder, *modules = sys.argv[1:]
+    runner = _load_runner()
+    replies = os.dup(1)
+    os.dup2(2, 1)
+    for module in modules:
+        with contextlib.suppress(Exception):  # the script's own import will report it
+            importlib.import_module(module)
+    if folder != "-":
+        runner.run(job_file, folder)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with open(os.dup(0), "rb") as requests:
+        for line in requests:
+            if os.fork() == 0:
+                try:
+                    _supervise(runner, job_file, line.decode().rstrip("\n"), replies)
+                except BaseException:
+                    traceback.print_exc()
+                os._exit(0)
+    os.killpg(0, signal.SIGKILL)  # the audit has gone: leave no process behind
+
+
+if __name__ == "__main__":
+    main()
