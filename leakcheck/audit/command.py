@@ -19,6 +19,7 @@ from leakcheck.audit.notes import DATA_RULES, note_run, note_scope
 from leakcheck.audit.options import checked_redirects, declared_roles, find_interpreter
 from leakcheck.audit.repair.attempts import repair
 from leakcheck.audit.repair.reruns import Rerunner
+from leakcheck.audit.run.failures import note_failures
 from leakcheck.audit.run.processes import Run, Runs
 from leakcheck.audit.thorough import thorough_section
 from leakcheck.errors import InputError
@@ -75,7 +76,7 @@ def audit(
         job = Job(entry, units, [os.fspath(arg) for arg in args], redirects, named, seed, str(scratch / "cache"))
         with closing(Runs(job, find_interpreter(python), scratch, progress)) as runs:
             first = runs.run([Plan(watch=Watch(sheets=True))], timeout, "running the script")[0]
-            gaps.note_failures(result, first, timeout, program.skipped)
+            note_failures(result, first, timeout, program.skipped)
             if first.trace is not None:
                 cases: list[Case] = []
                 with gaps.own_faults(result, "reading the trace"):
