@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from leakcheck.audit.detect.chosen import judge_score
 from leakcheck.audit.detect.exposure import Exposure, Inflow
 from leakcheck.audit.detect.leaks import Leak, Remedy
-from leakcheck.audit.detect.reuse import FEWEST_RIVALS
 from leakcheck.audit.evaluations.assessments import Assessment
 from leakcheck.audit.evaluations.cohort import runs_backwards
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.trials import Fold
-from leakcheck.probe.protocol.ids import isin, unique
-from leakcheck.probe.protocol.provenance import union
-from leakcheck.probe.protocol.records import WATCHED, roots
 from leakcheck.result import Cell
 
 
@@ -63,7 +60,8 @@ class Examiner:
         if not seen.held:
             return None
         if lesson.kind == "score":
-            return self._judge_score(seen) if seen.is_supervised(True) and not self._serves_another_fold(seen) else None
+            choice = judge_score(self.lineage, self.assessment, self.fold, seen, self.test_rows)
+            return None if choice is None else self._leak(choice.rule, seen, choice.message, choice.remedy)
         steers = (seen.as_choice or seen.in_settings) and not self.outcome.is_counted_by(lesson)
         if not seen.as_value and not steers:
             return None
@@ -107,41 +105,3 @@ class Examiner:
             "were not prepared as the training rows were."
         )
         return self._leak("refit-on-test", seen, message)
-
-    def _serves_another_fold(self, seen: Exposure) -> bool:
-        """Pooled predictions carry the inner scores of every fold, each taken on that fold's training rows."""
-        if not self.assessment.pooled or seen.as_value or seen.as_choice or seen.in_settings or not seen.others:
-            return False
-        return any(not isin(roots(seen.lesson.rows), roots(other.rows)).any() for other in self.assessment.folds)
-
-    def _judge_score(self, seen: Exposure) -> Leak | None:
-        lesson, fold, trace, one_fold = seen.lesson, self.fold, self.lineage.trace, len(self.assessment.folds) == 1
-        remedy, rows = Remedy(halve=not seen.others and one_fold), f"{seen.held:,} of the {self.test_rows}"
-        if lesson.name == WATCHED:
-            if not seen.in_settings or (lesson.site == fold.fit.key[0] and fold.fit.watched is not None):
-                return None  # early stopping is reported for itself
-            message = f"The model's settings were chosen by its scores, round by round, on {rows}."
-            return self._leak("tuned-on-test", seen, message, Remedy(carve={lesson.site}))
-        if seen.as_choice or seen.as_value:
-            return self._leak("selection-before-split", seen, f"Features were chosen by a score on {rows}.", remedy)
-        own = union(p.bit for p in trace.predictions if any(trace.fits[p.fit] is fit for fit in fold.trial.fits))
-        if seen.in_settings or lesson.keys & ~own:
-            rivals = self.assessment.rivals
-            if len(rivals) >= FEWEST_RIVALS and any(lesson.bit & rival.scores for rival in rivals):
-                return None  # reported once, as the pick among them
-            message = f"The model or its settings were chosen by a score on {rows}."
-            return self._leak(
-                "threshold-on-test" if fold.fit.model == "FixedThresholdClassifier" else "tuned-on-test",
-                seen,
-                message,
-                remedy,
-            )
-        steered = [each.given for each in fold.scorings if each.marks & seen.marks and each.given is not None]
-        if fold.task == "regression" or all(len(unique(given)) > 2 for given in steered):
-            blends = steered and len({id(fit) for fit in fold.fits}) > 1 and one_fold
-            message = f"How the models' predictions are combined was chosen by a score on {rows}."
-            return self._leak("tuned-on-test", seen, message, remedy) if blends else None
-        remedy.mask = bool(lesson.operands)  # a search by hand has more steps than the one that is hidden
-        remedy.halve = not seen.others or one_fold or not self.assessment.pooled
-        message = f"The decision threshold was chosen on {rows}, which were then scored with it."
-        return self._leak("threshold-on-test", seen, message, remedy)

@@ -1,0 +1,62 @@
+"""Leaks through a score on the test rows: what that score went on to choose."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from leakcheck.audit.detect.exposure import Exposure
+from leakcheck.audit.detect.leaks import Remedy
+from leakcheck.audit.detect.reuse import FEWEST_RIVALS
+from leakcheck.audit.evaluations.assessments import Assessment
+from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import union
+from leakcheck.probe.protocol.records import WATCHED, roots
+
+
+class Choice(NamedTuple):
+    rule: str
+    message: str
+    remedy: Remedy
+
+
+def _serves_another_fold(assessment: Assessment, seen: Exposure) -> bool:
+    """Pooled predictions carry the inner scores of every fold, each taken on that fold's training rows."""
+    if not assessment.pooled or seen.as_value or seen.as_choice or seen.in_settings or not seen.others:
+        return False
+    return any(not isin(roots(seen.lesson.rows), roots(other.rows)).any() for other in assessment.folds)
+
+
+def judge_score(lineage: Lineage, assessment: Assessment, fold: Fold, seen: Exposure, test_rows: str) -> Choice | None:
+    if not seen.is_supervised(True) or _serves_another_fold(assessment, seen):
+        return None
+    lesson, trace, one_fold = seen.lesson, lineage.trace, len(assessment.folds) == 1
+    remedy, rows = Remedy(halve=not seen.others and one_fold), f"{seen.held:,} of the {test_rows}"
+    if lesson.name == WATCHED:
+        if not seen.in_settings or (lesson.site == fold.fit.key[0] and fold.fit.watched is not None):
+            return None  # early stopping is reported for itself
+        message = f"The model's settings were chosen by its scores, round by round, on {rows}."
+        return Choice("tuned-on-test", message, Remedy(carve={lesson.site}))
+    if seen.as_choice or seen.as_value:
+        return Choice("selection-before-split", f"Features were chosen by a score on {rows}.", remedy)
+    own = union(p.bit for p in trace.predictions if any(trace.fits[p.fit] is fit for fit in fold.trial.fits))
+    if seen.in_settings or lesson.keys & ~own:
+        rivals = assessment.rivals
+        if len(rivals) >= FEWEST_RIVALS and any(lesson.bit & rival.scores for rival in rivals):
+            return None  # reported once, as the pick among them
+        message = f"The model or its settings were chosen by a score on {rows}."
+        return Choice(
+            "threshold-on-test" if fold.fit.model == "FixedThresholdClassifier" else "tuned-on-test",
+            message,
+            remedy,
+        )
+    steered = [each.given for each in fold.scorings if each.marks & seen.marks and each.given is not None]
+    if fold.task == "regression" or all(len(unique(given)) > 2 for given in steered):
+        blends = steered and len({id(fit) for fit in fold.fits}) > 1 and one_fold
+        message = f"How the models' predictions are combined was chosen by a score on {rows}."
+        return Choice("tuned-on-test", message, remedy) if blends else None
+    remedy.mask = bool(lesson.operands)  # a search by hand has more steps than the one that is hidden
+    remedy.halve = not seen.others or one_fold or not assessment.pooled
+    message = f"The decision threshold was chosen on {rows}, which were then scored with it."
+    return Choice("threshold-on-test", message, remedy)
