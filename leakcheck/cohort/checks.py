@@ -16,6 +16,9 @@ from leakcheck.cohort.values import FEW_SPELLINGS, is_one_of, typed, whole_match
 
 Test = Literal["type", "required", "range", "category", "pattern", "row", "unique", "cardinality", "partner"]
 
+_MOST_LISTED = 6
+_UNLISTED = "the listed categories"
+
 
 @dataclass(frozen=True, eq=False)
 class Check:
@@ -26,6 +29,15 @@ class Check:
     values: tuple[Any, ...] = ()  # the two bounds, the categories or the pattern
     holds: pl.Expr = field(default_factory=lambda: pl.lit(True))  # of a row rule; null where it cannot be told
     rule: RowRule | None = None
+    levels: tuple[tuple[str, Any], ...] = ()  # those that the demand may quote, each with its column
+
+    def demand_without(self, rare: Sequence[str]) -> str:
+        if rare and self.test == "category":
+            return f"{self.columns[0]} is one of {_UNLISTED}"
+        demand = self.demand
+        for level in rare:
+            demand = demand.replace(f'"{level}"', '"..."').replace(f"'{level}'", "'...'")
+        return demand
 
 
 # Gives, for each check, which rows of a typed frame break it. A missing value breaks only `required`.
@@ -53,8 +65,11 @@ def column_checks(column: Column, is_key: bool) -> Iterator[Check]:
             high += timedelta(days=1, microseconds=-1)  # the last day is included
         yield Check("range", (name,), f"{name} is {_range_in_words(column)}", action, (low, high))
     if column.categories:
-        listed = ", ".join(column.categories) if len(column.categories) <= 6 else "the listed categories"
-        yield Check("category", (name,), f"{name} is one of {listed}", action, typed_values(column, column.categories))
+        values, is_listed = typed_values(column, column.categories), len(column.categories) <= _MOST_LISTED
+        listed = ", ".join(column.categories) if is_listed else _UNLISTED
+        # 0 and 1 tell nothing about anyone.
+        levels = tuple((name, value) for value in values if is_listed and value not in (0, 1))
+        yield Check("category", (name,), f"{name} is one of {listed}", action, values, levels=levels)
     if column.pattern:
         yield Check("pattern", (name,), f"{name} matches {column.pattern}", action, (whole_match(column.pattern),))
 
@@ -68,7 +83,8 @@ def _range_in_words(column: Column) -> str:
 
 def row_check(rule: RowRule) -> Check:
     holds = pl.when(rule.when.expression).then(rule.rule.expression) if rule.when else rule.rule.expression
-    return Check("row", rule.columns, rule.name, rule.artefact, holds=holds, rule=rule)
+    levels = rule.rule.levels + (rule.when.levels if rule.when else ())
+    return Check("row", rule.columns, rule.name, rule.artefact, holds=holds, rule=rule, levels=levels)
 
 
 def table_checks(table: TableRules) -> list[Check]:

@@ -85,6 +85,7 @@ class Formula:
     columns: tuple[str, ...]
     expression: pl.Expr = field(compare=False, repr=False)
     is_by_day: bool = False  # somewhere in it a date meets a timestamp
+    levels: tuple[tuple[str, str], ...] = ()  # each column that it compares with a quoted text, and that text
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def read_formula(node: Node, scope: Scope) -> Formula:
     expression, kind = translator.translate(tree.body, 0)
     if not translator.used:
         raise node.error(f"{text!r} names no column.")
-    return Formula(text, kind, tuple(translator.used), expression, translator.is_by_day)
+    return Formula(text, kind, tuple(translator.used), expression, translator.is_by_day, tuple(translator.levels))
 
 
 def read_condition(node: Node, scope: Scope) -> Formula:
@@ -127,6 +128,7 @@ class _Translator:
         self.used: dict[str, None] = {}
         self.parts = 0
         self.is_by_day = False
+        self.levels: list[tuple[str, str]] = []
 
     def hide_name(self, match: re.Match[str]) -> str:
         """Swap a column's name for a plain one, so that `class` and `SAPS-I` can be parsed."""
@@ -218,13 +220,15 @@ class _Translator:
             a = self.translate(left, depth + 1)
             b = self.operand(right, a[1], depth)
         for column, value in ((left, right), (right, left)):
-            valid = self.scope.categories.get(self.name(column))
-            if valid and a[1] == "text" and isinstance(value, ast.Constant) and value.value not in valid:
-                raise self.node.error(
-                    f"{value.value!r} is not a category of {self.name(column)}. {suggest(str(value.value), valid)}"
-                )
+            if a[1] == "text" and isinstance(column, ast.Name) and isinstance(value, ast.Constant):
+                self.add_level(self.name(column), str(value.value))
         result: pl.Expr = _COMPARISONS[type(op)](*self.align(a, b))
         return result
+
+    def add_level(self, column: str, level: str) -> None:
+        if (valid := self.scope.categories.get(column)) and level not in valid:
+            raise self.node.error(f"{level!r} is not a category of {column}. {suggest(level, valid)}")
+        self.levels.append((column, level))
 
     def call(self, name: str, arguments: list[ast.expr], depth: int) -> Typed:
         if name not in _FUNCTIONS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from leakcheck import rulebook
-from leakcheck.cohort.checks import Check, Test, table_checks
+from leakcheck.cohort.checks import Check, Test, row_check, table_checks
 from leakcheck.cohort.flow import Flow, Stage
 from leakcheck.cohort.hints import causes, column_unit
 from leakcheck.cohort.joins import Scans
@@ -68,7 +69,7 @@ def table_findings(scan: TableScan, chosen: Mask | None) -> Iterator[Finding]:
 def _violation(scan: TableScan, check: Check, chosen: Mask | None) -> Finding:
     rows, name = scan.failures[check], check.columns[0]
     evidence: dict[str, Cell] = {"table": scan.rules.name, "column": ", ".join(check.columns), "rows": rows.count}
-    message = f'"{check.demand}" fails in {rows.count:,} of {rows_in_words(scan.rows)} of {scan.source.name}'
+    message = f'"{scan.wording(check)}" fails in {rows.count:,} of {rows_in_words(scan.rows)} of {scan.source.name}'
     if chosen is not None and not chosen.all() and check.action != "exclude":
         evidence["in_cohort"] = in_cohort = rows.count_among(chosen)
         message += f", {in_cohort:,} of them in the cohort"
@@ -86,7 +87,13 @@ def _violation(scan: TableScan, check: Check, chosen: Mask | None) -> Finding:
 
 def violations_section(scans: Scans, chosen: Mapping[str, Mask]) -> Section:
     rows: list[list[Cell]] = [
-        [name, check.demand, failed.count, failed.count_among(chosen[name]) if name in chosen else None, check.action]
+        [
+            name,
+            scan.wording(check),
+            failed.count,
+            failed.count_among(chosen[name]) if name in chosen else None,
+            check.action,
+        ]
         for name, scan in scans.items()
         for check, failed in scan.failures.items()
         if failed.count
@@ -101,14 +108,26 @@ def violations_section(scans: Scans, chosen: Mapping[str, Mask]) -> Section:
 def not_checked(scans: Scans) -> Iterator[tuple[str, str]]:
     for scan in scans.values():
         if spare := [name for name in scan.names if name not in scan.columns]:
-            yield f"{len(spare):,} column(s) of {scan.source.name}", f"the pack has no rule for {_some(spare)}"
+            yield (
+                f"{len(spare):,} column(s) of {scan.source.name}",
+                f"the pack has no rule for {_some(_by_family(spare))}",
+            )
         if absent := [name for name in scan.rules.columns if name not in scan.columns]:
             skipped = sum(not scan.has(check.columns) for check in table_checks(scan.rules))
             yield f"{skipped:,} check(s) of {scan.source.name}", f"it has no column {_some(absent)}"
         ran = {check.demand for check in scan.failures}
         for rule in scan.rules.cohort_checks:
             if rule.name not in ran:
-                yield f"the check {rule.name!r}", f"it needs a cohort with the columns {_some(list(rule.columns))}"
+                name = row_check(rule).demand_without([level for _, level in row_check(rule).levels])
+                yield f"the check {name!r}", f"it needs a cohort with the columns {_some(list(rule.columns))}"
+
+
+def _by_family(names: list[str]) -> list[str]:
+    """An encoder or a pivot makes names from cell values: `postcode_*` or `P###` stands for them, with a count."""
+    families: dict[str, list[str]] = {}
+    for name in names:
+        families.setdefault(re.sub(r"\d", "#", re.sub(r"(?<=[_=]).*", "*", name, flags=re.DOTALL)), []).append(name)
+    return [own[0] if len(own) == 1 else f"{family} ({len(own):,})" for family, own in families.items()]
 
 
 def _some(names: list[str]) -> str:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from leakcheck.cohort.checks import row_check
+from leakcheck.cohort.checks import Check, row_check
 from leakcheck.cohort.joins import Lookups, Scans, relations, row_column
+from leakcheck.cohort.levels import owner_column
 from leakcheck.cohort.model import Exclusion, Pack
 from leakcheck.cohort.rows import NO_KEY, ROW, Mask, is_among, key_hashes, ordered, repeated
 from leakcheck.cohort.scan import TableScan, exclusion_flag
@@ -59,6 +60,8 @@ class Flow:
                 self.derived[name], self.kinds[name] = formula, formula.kind
         rules = self.main.rules.cohort_checks
         self.checks = [row_check(rule) for rule in rules if set(rule.columns) <= set(self.kinds)]
+        names = [*(name for names in self.lookups.names.values() for name in names.values()), *self.derived]
+        self.owner = owner_column(names, pack.roles.patient) or ROW
         self.outcome = pack.roles.outcome if pack.roles.outcome in self.kinds else None
         self.event = pack.roles.event or "1"
         self.has_events = self.outcome is not None and (
@@ -69,6 +72,7 @@ class Flow:
         self.chosen: dict[str, Mask] = {}  # for each table of the cohort, its rows that are in it
         self._used = {name for _, join, _ in relations(scans) for name in join.on}  # by the stages planned so far
         self._used.update(name for formula in self.derived.values() for name in formula.columns)
+        self._of_checks: list[tuple[Stage, TableScan, Check]] = []
         self._plan()
 
     def _plan(self) -> None:
@@ -82,10 +86,14 @@ class Flow:
             for check in self.scans[table].checks:
                 if check.action == "exclude":
                     is_clean = pl.col(exclusion_flag(table, check)).fill_null(False).not_()
-                    self.stages.append(Stage(check.demand, _where(is_clean)))
+                    self._exclude_by(self.scans[table], check, is_clean)
         for check in self.checks:
             if check.action == "exclude":
-                self.stages.append(Stage(check.demand, _where(check.holds.fill_null(True))))
+                self._exclude_by(self.main, check, check.holds.fill_null(True))
+
+    def _exclude_by(self, scan: TableScan, check: Check, is_clean: pl.Expr) -> None:
+        self.stages.append(Stage(check.demand, _where(is_clean)))
+        self._of_checks.append((self.stages[-1], scan, check))
 
     def _lacking(self, step: Exclusion) -> str | None:
         if step.kind == "has_row_in":
@@ -176,7 +184,7 @@ class Flow:
         self.chosen = {table: np.zeros(self.scans[table].rows, bool) for table in joined}
         masks = []
         for batch in map(self._widen, self.main.batches()):
-            self.main.check_widened(batch, self.checks)
+            self.main.check_widened(batch, self.checks, batch[self.owner])
             alive = self._count(batch)
             masks.append(alive.to_numpy())
             cohort = batch if alive.all() else batch.filter(alive)
@@ -184,3 +192,5 @@ class Flow:
                 self.chosen[table][cohort[row_column(table)].drop_nulls().to_numpy()] = True
             yield cohort
         self.chosen[self.main.rules.name] = np.concatenate(masks)
+        for stage, scan, check in self._of_checks:
+            stage.step = scan.wording(check)

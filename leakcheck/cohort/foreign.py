@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,9 @@ import polars as pl
 
 from leakcheck.cohort.findings import finding, rows_in_words
 from leakcheck.cohort.foreign_rules import Schema
+from leakcheck.cohort.foreign_runs import Failure
 from leakcheck.cohort.foreign_strays import all_failures
+from leakcheck.cohort.levels import LEAST_NAMED, owner_column
 from leakcheck.cohort.locate import Data
 from leakcheck.cohort.tables import frame_source, open_table
 from leakcheck.cohort.values import Notation, infer, tidy
@@ -34,6 +37,7 @@ def check_with_schema(schema: Schema, data: Data, result: Result, show_rows: int
     if crash := next(filter(None, (failure.crash for failure in failures)), None):
         raise InputError(crash)
     for failure in failures:
+        failure.check = _without_rare_levels(failure, frame)
         extent = "" if failure.count is None else f" in {failure.count:,} of {rows_in_words(len(frame))}"
         message = f"{failure.label}: {failure.check} fails{extent}."
         severity: Severity | None = "warning" if failure.is_warning else None
@@ -48,6 +52,21 @@ def check_with_schema(schema: Schema, data: Data, result: Result, show_rows: int
     result.checked += sorted({"schema-violation", *(failure.rule for failure in failures)})
     result.cohort = Cohort([CohortStep("All rows", len(frame))])
     return [file for file in (path, schema.path) if file]
+
+
+def _without_rare_levels(failure: Failure, frame: pd.DataFrame) -> str:
+    """pandera names a check with its arguments, as in isin(['a', 'b'])."""
+    columns = {str(name): cells for name, cells in frame.items()}
+    owner = owner_column(columns, None)
+
+    def hide(quoted: re.Match[str]) -> str:
+        for name in filter(failure.concerns, columns):
+            has_level = (columns[name] == quoted[2]).to_numpy(dtype=bool, na_value=False)
+            if 0 < (columns[owner][has_level].nunique(dropna=False) if owner else has_level.sum()) < LEAST_NAMED:
+                return "'...'"
+        return quoted[0]
+
+    return re.sub(r"""(['"])(.*?)\1""", hide, failure.check)
 
 
 def _frame(schema: Schema, data: Any) -> tuple[pd.DataFrame, Notation | None]:

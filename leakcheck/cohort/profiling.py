@@ -10,6 +10,7 @@ import polars as pl
 import yaml
 
 from leakcheck.cohort.layout import NoHeaderError
+from leakcheck.cohort.levels import LEAST_NAMED, rare_dummies
 from leakcheck.cohort.limits import MOST_PACK_BYTES
 from leakcheck.cohort.locate import Data, input_files
 from leakcheck.cohort.model import PACK_VERSION
@@ -18,6 +19,7 @@ from leakcheck.cohort.pack_tables import SEPARATOR_WORDS
 from leakcheck.cohort.privacy import LEAST_GROUP, looks_like_id, looks_like_patient
 from leakcheck.cohort.profile_columns import ColumnProfiler, Entry
 from leakcheck.cohort.profile_links import Draft, arrange
+from leakcheck.cohort.profile_owners import find_owners, refuse_a_table_for_each_patient
 from leakcheck.cohort.tables import FileOptions, Source, frame_source, open_table, table_name
 from leakcheck.cohort.values import infer, tidy
 from leakcheck.errors import InputError
@@ -57,7 +59,9 @@ def profile(
     for name in [*filter(None, roles.values()), *known_after]:
         if name not in everywhere:
             raise InputError(f"There is no column {name!r}. {suggest(name, everywhere)}")
-    drafts = arrange({name: _draft(name, table, group, outcome) for name, table in tables.items()}, outcome)
+    unlinked = {name: _draft(name, table, group, outcome) for name, table in tables.items()}
+    refuse_a_table_for_each_patient(list(unlinked.values()), group)
+    drafts = arrange(unlinked, outcome)
     in_cohort = _cohort_columns(drafts)
     for role, column in roles.items():
         if column and column not in in_cohort:
@@ -66,10 +70,23 @@ def profile(
             )
     ids = [name for draft in drafts for name in draft.ids if name in in_cohort]
     roles["patient"] = patient = group or next(filter(looks_like_patient, ids), None)
-    owners: dict[str, tuple[Draft, pl.Series]] = {}
+    owners = find_owners(drafts, patient)
+    entries, withheld = {}, 0
     for draft in drafts:
-        owners[draft.name] = draft, _owners(draft, patient, owners)
-    entries = {name: _table_entry(draft, tables[name], whose) for name, (draft, whose) in owners.items()}
+        entries[draft.name] = entry = _table_entry(draft, tables[draft.name], owners[draft.name])
+        for name in rare_dummies(draft.frame, owners[draft.name]) - {
+            outcome,
+            time,
+            *known_after,
+            *entry.get("key", ()),
+        }:
+            del entry["columns"][name]
+            withheld += 1
+    heading = _HEADING
+    if withheld:
+        heading += (
+            f"# {withheld:,} one-hot column(s) are left out: each names a level of under {LEAST_NAMED} patients.\n"
+        )
     declared: Entry = {role: column for role, column in roles.items() if column}
     if outcome and (event := _rarer_label(entries[drafts[0].name]["columns"][outcome])):
         declared["event"] = event
@@ -77,9 +94,9 @@ def profile(
         declared["known_after"] = list(known_after)
     pack = {"version": PACK_VERSION, **({"roles": declared} if declared else {}), "tables": entries}
     text = yaml.safe_dump(pack, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
-    if len(text.encode()) > MOST_PACK_BYTES - len(_HEADING):
+    if len(text.encode()) > MOST_PACK_BYTES - len(heading):
         raise InputError(f"The draft would be over {MOST_PACK_BYTES >> 20} MB, a pack's limit. Profile fewer columns.")
-    return _HEADING + text
+    return heading + text
 
 
 def _read(data: Data, expected: list[str]) -> dict[str, _Read]:
@@ -138,19 +155,6 @@ def _cohort_columns(drafts: list[Draft]) -> set[str]:
         if draft.join and draft.join.cardinality != "one-to-many" and draft.join.to in [d.name for d in reached]:
             reached.append(draft)
     return {name for draft in reached for name in draft.frame.columns}
-
-
-def _owners(draft: Draft, patient: str | None, earlier: Mapping[str, tuple[Draft, pl.Series]]) -> pl.Series:
-    """Whose each row is: by the patient column, else through the table's join, else by its finest repeated id."""
-    if own := next((name for name in draft.ids if name == patient or looks_like_patient(name)), None):
-        return draft.frame[patient if patient in draft.ids else own].hash()
-    if draft.join and draft.join.cardinality != "many-to-one":
-        (parent, whose), on = earlier[draft.join.to], list(draft.join.on)
-        known = parent.frame[on].with_columns(whose.alias("leakcheck:whose")).unique(on, keep="first")
-        found = draft.frame[on].join(known, on=on, how="left", maintain_order="left")["leakcheck:whose"]
-        return found.fill_null(draft.frame[on].hash_rows())
-    repeating = [cells for cells in draft.frame[draft.ids] if 2 * LEAST_GROUP <= cells.n_unique() < len(cells)]
-    return max(repeating, key=pl.Series.n_unique, default=pl.int_range(len(draft.frame), eager=True)).hash()
 
 
 def _table_entry(draft: Draft, table: _Read, owners: pl.Series) -> Entry:

@@ -23,7 +23,8 @@ Sink = Callable[[pl.DataFrame], None]
 
 
 def start_scans(pack: Pack, sources: Mapping[str, Source], engine: Engine, progress: Progress | None = None) -> Scans:
-    scans = {name: TableScan(pack.tables[name], source, engine, progress) for name, source in sources.items()}
+    patient = pack.roles.patient
+    scans = {name: TableScan(pack.tables[name], source, engine, patient, progress) for name, source in sources.items()}
     for _, join, left in relations(scans):
         left.wanted_keys.add(join.on)
     return scans

@@ -11,6 +11,7 @@ import polars as pl
 
 from leakcheck.cohort.checks import Check, Engine, table_checks
 from leakcheck.cohort.columns import read_column
+from leakcheck.cohort.levels import LevelTally, owner_column
 from leakcheck.cohort.model import TableRules
 from leakcheck.cohort.rows import ROW, Hashes, Rows, RowSet, as_mask, is_among, key_hashes, repeated, row_set
 from leakcheck.cohort.tables import Source
@@ -25,7 +26,9 @@ def exclusion_flag(table: str, check: Check) -> str:
 
 
 class TableScan:
-    def __init__(self, rules: TableRules, source: Source, engine: Engine, progress: Progress | None = None) -> None:
+    def __init__(
+        self, rules: TableRules, source: Source, engine: Engine, patient: str | None, progress: Progress | None = None
+    ) -> None:
         self.rules, self.source, self.engine, self.progress = rules, source, engine, progress
         self.renames = {
             alias: name
@@ -44,6 +47,13 @@ class TableScan:
         self.given: Counter[str] = Counter()
         self.medians: dict[str, float] = {}
         self.rows = 0
+        keys = rules.join.on if rules.join and self.has(rules.join.on) else (ROW,)
+        self.owner = owner_column(self.names, patient) or keys[0]
+        self.levels = LevelTally()
+
+    def wording(self, check: Check) -> str:
+        """The check's demand as a report may give it, once the table is scanned."""
+        return check.demand_without([level for column, level in check.levels if self.levels.is_rare(column, level)])
 
     def has(self, columns: Sequence[str]) -> bool:
         return all(name in self.columns for name in columns)
@@ -67,8 +77,9 @@ class TableScan:
             if check.test == "unique":
                 self.failures[check] = sharing_a_key(self.keys[check.columns])
 
-    def check_widened(self, batch: pl.DataFrame, checks: Sequence[Check]) -> None:
+    def check_widened(self, batch: pl.DataFrame, checks: Sequence[Check], owners: pl.Series) -> None:
         """Tally checks on a batch of this table that has gained joined and derived columns."""
+        self.levels.add(batch, (level for check in checks for level in check.levels), owners)
         for check, rows in self._run(batch, checks, ("row",)).items():
             self.failures.setdefault(check, RowSet()).add(batch[ROW][0], as_mask(rows, batch.height))
 
@@ -142,6 +153,7 @@ class TableScan:
         for name, column in self.columns.items():
             if column.unit and column.is_numeric and name not in self.medians and typed[name].count():
                 self.medians[name] = median(typed[name].drop_nulls().head(10_000).to_list())
+        self.levels.add(batch, (level for check in self.checks for level in check.levels), batch[self.owner])
         for columns in self.wanted_keys:
             self.keys[columns].append(key_hashes(batch, columns))
         if self.rules.join and self.can_join:

@@ -14,17 +14,20 @@ from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import typed_values
 from leakcheck.cohort.flow import Flow
+from leakcheck.cohort.levels import FIRST_ROWS, LEAST_NAMED
 from leakcheck.cohort.privacy import LEAST_GROUP, looks_like_id
 from leakcheck.cohort.rows import ROW, Hashes, Mask, key_hashes, ordered
 from leakcheck.result import Cell, Chart, Section, Series, Table
 
 Numbers = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000
 MOST_LISTED = 15
 MOST_CORRELATED = 200
 _EVENT = "leakcheck:event"
+_OWNER = "leakcheck:owner"
 
 
 class Summary:
@@ -42,6 +45,7 @@ class Summary:
         self.stride, self.rows = 1, 0
         self.missing: Counter[str] = Counter()
         self.patients: list[Hashes] = []
+        self.unnamed = 0  # levels that the characteristics leave out
 
     def add(self, cohort: pl.DataFrame) -> None:
         self.rows += cohort.height
@@ -53,7 +57,8 @@ class Summary:
         while len(self.draws) > self.limit:
             self.stride *= 2
             self.draws = self.draws[self._is_drawn(self.draws)]
-        self.parts.append(self._thin([*cohort[[ROW, *self.names]], self.flow.is_event(cohort).alias(_EVENT)]))
+        added = [self.flow.is_event(cohort).alias(_EVENT), cohort[self.flow.owner].alias(_OWNER)]
+        self.parts.append(self._thin([*cohort[[ROW, *self.names]], *added]))
 
     def _is_drawn(self, draws: Hashes) -> Mask:
         return ~(draws & np.uint64(self.stride - 1)).astype(bool)
@@ -87,32 +92,44 @@ class Summary:
 
     def _characteristics(self) -> Section:
         groups = {"All": np.arange(self.sample.height)}
-        if compares := self.flow.has_events:
-            groups[f"{self.flow.outcome} not {self.flow.event}"] = np.flatnonzero(_numbers(self.sample[_EVENT]) == 0)
-            groups[f"{self.flow.outcome} {self.flow.event}"] = np.flatnonzero(_numbers(self.sample[_EVENT]) == 1)
+        without, with_event = (np.flatnonzero(_numbers(self.sample[_EVENT]) == flag) for flag in (0, 1))
+        outcome, event = self.flow.outcome, self.flow.event
+        if compares := self.flow.has_events and all(self._are(rows, LEAST_NAMED) for rows in (without, with_event)):
+            groups |= {f"{outcome} not {event}": without, f"{outcome} {event}": with_event}
         rows: list[list[Cell]] = [["Rows", *(f"{len(group):,}" for group in groups.values()), *[None] * compares]]
         for name in self.names:
             if not (compares and name == self.flow.outcome):
                 rows += self._describe(name, list(groups.values())[1:])
         note = (
-            f"Median [quartiles], or count (% of known values); no median of under {LEAST_GROUP} values. "
+            f"Median [quartiles], or count (% of known values); no median of under {LEAST_GROUP} patients. "
             "Text is shown only by its declared categories."
+            + (f" {self.unnamed:,} level(s) of under {LEAST_NAMED} patients are left out." if self.unnamed else "")
+            + (" Too few patients have one of the outcomes to compare them." * (self.flow.has_events and not compares))
             + (" SMD is the standardised mean difference." if compares else "")
         )
         table = Table("Characteristics", ["", *groups, *["SMD"] * compares], rows, note + self._sample_note())
         return Section("characteristics", "Characteristics of the cohort", tables=[table] if len(rows) > 1 else [])
 
-    def _describe(self, name: str, outcomes: list[NDArray[np.intp]]) -> Iterator[list[Cell]]:
+    def _are(self, rows: Positions, patients: int) -> bool:
+        """Whether these rows of the sample belong to at least so many patients."""
+        return any(self.sample[_OWNER].gather(some).n_unique() >= patients for some in (rows[:FIRST_ROWS], rows))
+
+    def _describe(self, name: str, outcomes: list[Positions]) -> Iterator[list[Cell]]:
         column, kind = self.flow.pack.cohort_columns.get(name), self.flow.kinds[name]
         if kind == "boolean" or (column and column.categories):
             levels = typed_values(column, column.categories) if column and column.categories else (True,)
             for level in levels[1:] if levels == (0, 1) else levels[:MOST_LISTED]:
-                flags = _known(self.sample[name] == level, outcomes)
+                has_level = _numbers(self.sample[name] == level)
+                if not self._are(np.flatnonzero(has_level == 1), LEAST_NAMED):
+                    self.unnamed += 1
+                    continue
+                flags = [has_level[rows] for rows in _known(has_level, outcomes)]
                 counts = (f"{flag.sum():,.0f} ({flag.sum() / len(flag):.1%})" if len(flag) else None for flag in flags)
                 yield [f"{name}: {level}", *counts, *_difference(flags[1:])]
         elif kind in ("number", "integer") and not looks_like_id(name) and not (column and column.unique):
             label = f"{name} ({column.unit})" if column and column.unit else name
-            numbers = _known(self.sample[name], outcomes)
+            values = _numbers(self.sample[name])
+            numbers = [values[rows if self._are(rows, LEAST_GROUP) else []] for rows in _known(values, outcomes)]
             yield [label, *map(_quartiles, numbers), *_difference(numbers[1:])]
 
     def _missingness(self) -> Section:
@@ -135,12 +152,13 @@ class Summary:
 
     def _patterns(self, gaps: pl.DataFrame) -> Table:
         size = pl.len().alias("leakcheck:rows")
-        patterns = gaps.with_columns(self.sample[_EVENT]).group_by(gaps.columns, maintain_order=True)
-        found = patterns.agg(size, pl.col(_EVENT).mean()).sort("leakcheck:rows", descending=True, maintain_order=True)
+        patterns = gaps.hstack(self.sample[[_EVENT, _OWNER]]).group_by(gaps.columns, maintain_order=True)
+        found = patterns.agg(size, pl.col(_EVENT).mean(), pl.col(_OWNER).n_unique())
+        found = found.sort("leakcheck:rows", descending=True, maintain_order=True)
         rows: list[list[Cell]] = []
-        for *is_missing, count, rate in found.head(MOST_LISTED).iter_rows():
+        for *is_missing, count, rate, patients in found.head(MOST_LISTED).iter_rows():
             absent = ", ".join(name for name, gap in zip(gaps.columns, is_missing, strict=True) if gap)
-            shown = f"{rate:.1%}" if rate is not None and count >= LEAST_GROUP else None
+            shown = f"{rate:.1%}" if rate is not None and patients >= LEAST_GROUP else None
             rows.append([absent or "(none)", count, f"{count / gaps.height:.1%}", *[shown] * self.flow.has_events])
         columns = ["Missing", "Rows", "Share", *["Outcome rate"] * self.flow.has_events]
         note = f"The {len(rows)} most common of {found.height:,} patterns." + self._sample_note()
@@ -151,14 +169,14 @@ def _numbers(values: pl.Series) -> Numbers:
     return values.cast(pl.Float64).to_numpy()
 
 
-def _known(values: pl.Series, outcomes: list[NDArray[np.intp]]) -> list[Numbers]:
-    """The known values of all rows, then of each outcome's rows. A formula may also give infinity."""
-    numbers = _numbers(values)
-    return [group[np.isfinite(group)] for group in (numbers, *map(numbers.take, outcomes))]
+def _known(values: Numbers, outcomes: list[Positions]) -> list[Positions]:
+    """Where the values are known, among all rows and then among each outcome's. A formula may also give infinity."""
+    is_known = np.isfinite(values)
+    return [np.flatnonzero(is_known), *(rows[is_known[rows]] for rows in outcomes)]
 
 
 def _quartiles(values: Numbers) -> str | None:
-    if len(values) < LEAST_GROUP:
+    if not len(values):
         return None
     ranked = np.sort(values)  # several times faster than np.quantile
     quartiles = [_at(ranked, share * (len(ranked) - 1)) for share in (0.5, 0.25, 0.75)]
