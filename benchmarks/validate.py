@@ -2,7 +2,7 @@
 
     python benchmarks/validate.py                                  # 1,000 and 2 million rows of plain CSV
     python benchmarks/validate.py --shapes all --only command pandera --rows 1000000
-    python benchmarks/validate.py --only command --rows 20000000 --runs 1
+    python benchmarks/validate.py --only command pandera --rows 20000000 --runs 1   # pandas needs 14 GB
 
 Each run is a fresh process, timed from start to exit. All must count the same failures. Unix only.
 """
