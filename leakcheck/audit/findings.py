@@ -9,6 +9,7 @@ import numpy as np
 from leakcheck import rulebook
 from leakcheck.audit.detect.examine import Arm, Case
 from leakcheck.audit.detect.leaks import LABEL_FREE, Leak
+from leakcheck.audit.evaluations.as_written import Settings
 from leakcheck.audit.evaluations.assessments import to_predictions
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.sides import find_cut
@@ -18,7 +19,7 @@ from leakcheck.metrics.plausibility import review
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.provenance import union
 from leakcheck.report.fixes import diff_for
-from leakcheck.result import Evaluation, Finding, Place, Step
+from leakcheck.result import Evaluation, Finding, Place, Sample, Scores, Step
 from leakcheck.source import context_lines
 
 SERIOUS_INFLATION = 0.02
@@ -40,8 +41,15 @@ def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple
     """The evaluation, and the warnings on how plausible its honest numbers are."""
     assessment, cohort = case.assessment, case.cohort
     replicates = 2000 if assessment.role == "result" and number < _WITH_INTERVALS else 0
-    written = honest = _predictions(case, Arm(assessment.folds, assessment.pooled, None))
-    scores, sample = evaluate(written, seed, replicates)
+    settings = Settings.of(assessment.folds, assessment.pooled)
+
+    def scored(arm: Arm) -> tuple[Predictions, Scores, Sample]:
+        predictions = settings.oriented(_predictions(case, arm))
+        scores, sample = evaluate(predictions, seed, replicates)
+        return predictions, settings.restated(scores, arm.folds, arm.pooled), sample
+
+    written, scores, sample = scored(Arm(assessment.folds, assessment.pooled, None))
+    honest = written
     sample.synthetic = int((~lineage.is_original(assessment.rows)).sum())
     evaluation = Evaluation(
         assessment.model, assessment.task, scores, samples={"reported": sample}, design=assessment.design,
@@ -49,13 +57,10 @@ def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple
         place=lineage.place(assessment.first.scorings[-1].path[-1]), repair=case.repair, proof=case.proof,
     )  # fmt: skip
     if case.corrected is not None:
-        honest = _predictions(case, case.corrected)
-        evaluation.corrected, evaluation.samples["corrected"] = evaluate(honest, seed, replicates)
-        evaluation.inflation = inflation(written, honest, seed)
+        honest, evaluation.corrected, evaluation.samples["corrected"] = scored(case.corrected)
+        evaluation.inflation = inflation(written, honest, seed) | settings.differences(scores, evaluation.corrected)
     if case.no_resampling is not None:
-        evaluation.no_resampling, evaluation.samples["no_resampling"] = evaluate(
-            _predictions(case, case.no_resampling), seed, replicates
-        )
+        _, evaluation.no_resampling, evaluation.samples["no_resampling"] = scored(case.no_resampling)
     if cohort is None or (case.established and case.corrected is None):
         return evaluation, []
     if cohort.patients is not None and cohort.patients.certain:

@@ -85,7 +85,7 @@ def swapped_arguments(fold: Fold) -> list[Leak]:
             "swapped-metric-arguments",
             scoring.path[-1],
             f"`{scoring.function}` takes the true outcomes first and the predictions second; here they are the "
-            "other way round, so the script prints another number than this report.",
+            "other way round, so the number that the script gets is not the metric that it names.",
             established=False,
         )
         for scoring in fold.trial.scorings

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from leakcheck.audit.evaluations.lineage import Lineage, same_rows, set_digest
-from leakcheck.audit.evaluations.trials import Fold, Trial, find_trials, folds_of, label_scorings, task_of
+from leakcheck.audit.evaluations.trials import Fold, Trial, find_trials, folds_of, label_scorings, metric_key, task_of
 from leakcheck.metrics import Predictions
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.provenance import Marks, union
@@ -18,11 +18,6 @@ from leakcheck.probe.protocol.records import COPY, Array, Pick, roots
 from leakcheck.result import Task
 
 _REPEATS = 5  # as many scorings of one model from one line are a bootstrap or a permutation loop
-_SCORER_NAMES = {
-    "roc_auc": "auroc", "average_precision": "auprc", "balanced_accuracy": "balanced_accuracy",
-    "accuracy": "accuracy", "precision": "precision", "recall": "sensitivity", "f1": "f1", "matthews": "mcc",
-    "kappa": "kappa", "brier": "brier", "r2": "r2", "squared": "rmse", "absolute": "mae",
-}  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -83,12 +78,10 @@ class Assessment:
         """The metrics that the script computed."""
         found: list[str] = []
         for name in (name for scoring in self.first.scorings for name in scoring.metric.split(",")):
-            if name == "score":
-                found.append("r2" if self.task == "regression" else "accuracy")
-            elif name == "confusion":
+            if name == "confusion":
                 found += ["sensitivity", "specificity"]
             else:
-                found.append(next((ours for theirs, ours in _SCORER_NAMES.items() if theirs in name), name))
+                found.append(metric_key(name, self.task))
         return list(dict.fromkeys(name for name in found if name not in ("custom", "calibration")))
 
     @property

@@ -18,6 +18,11 @@ from leakcheck.result import Task
 SWEEP = 4  # this many different cut-offs scored from one line are a search, not four results
 _RANKING = ("auroc", "auprc", "brier", "log_loss", "calibration")
 _REGRESSION = ("r2", "rmse", "mae", "error", "variance")
+_SCORER_NAMES = {
+    "roc_auc": "auroc", "average_precision": "auprc", "balanced_accuracy": "balanced_accuracy",
+    "accuracy": "accuracy", "precision": "precision", "recall": "sensitivity", "f1": "f1", "matthews": "mcc",
+    "kappa": "kappa", "brier": "brier", "r2": "r2", "squared": "rmse", "absolute": "mae",
+}  # fmt: skip
 _TIED_SHARE = 0.2
 _FEW_CLASSES, _MOST_CLASSES = 20, 100
 
@@ -111,6 +116,13 @@ class Fold:
     @property
     def scores(self) -> Marks:
         return union(scoring.lesson for scoring in self.trial.scorings)
+
+
+def metric_key(name: str, task: Task) -> str:
+    """Our name for the metric that a scorer stands for."""
+    if name == "score":
+        return "r2" if task == "regression" else "accuracy"
+    return next((ours for theirs, ours in _SCORER_NAMES.items() if theirs in name), name)
 
 
 def plain(values: Array) -> Array:

@@ -87,7 +87,8 @@ def _model_method(tracer: Tracer, call: Call) -> Any:
     name, model, own = call.name, call.receiver, tracer.is_own(call.function)
     table, labels = models.data_of(call)
     if name in FIT_METHODS and labels is not None and tables.length(table) > 0 and estimators.is_model(model):
-        result = models.fit(tracer, call)
+        with splitting.lasting_folds(tracer, call):
+            result = models.fit(tracer, call)
         with tracer.watching(call.site):
             predicting.score_search_on_hidden(tracer, call)
         return result

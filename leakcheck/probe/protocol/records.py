@@ -207,7 +207,9 @@ class Scoring:
     function: str = ""
     implied: bool = False  # no call computed it: the predictions only met their outcomes
     summed: bool = False  # each value sums up the predictions for a group of rows
-    search: bool = False  # the best score of a search, in a script that scores nothing else
+    search: bool = False  # the best score of a search, with no held-out score beside it
+    values: list[float] = field(default_factory=list)  # what the script got, for each name in `metric`
+    weights: Array | None = None
 
 
 @dataclass

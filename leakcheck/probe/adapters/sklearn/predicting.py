@@ -42,15 +42,7 @@ def outputs(
         scores = given if method == "predict_proba" else _try(model, "predict_proba", table)
         if scores is None:
             scores = given if method == "decision_function" else _try(model, "decision_function", table)
-        classes = getattr(model, "classes_", None)
-        by_vote = (
-            scores is not None and scores.ndim == 2 and classes is not None and not hasattr(model, "decision_function")
-        )
-        if method == "predict":
-            return scores, given
-        if by_vote and not hasattr(model, "threshold") and not hasattr(model, "best_threshold_"):
-            return scores, tables.as_vector(classes)[scores.argmax(axis=1)]  # type: ignore[union-attr]
-        return scores, _try(model, "predict", table)
+        return scores, given if method == "predict" else _try(model, "predict", table)
 
 
 def record_prediction(
@@ -129,11 +121,11 @@ def score(tracer: Tracer, call: Call, search: bool = False) -> Any:
     assert fitted is not None
     call = _without_proxies(tracer, call, fitted)
     table, labels = data_of(call)
-    lesson = 0
+    lesson, before = 0, len(tracer.trace.scorings)
     with tracer.watching(call.site):
         prediction = predicted(tracer, call, fitted, table, labels, None, None)
         metric = estimators.metric_names(call.receiver.scoring if estimators.is_search(call.receiver) else None)
-        lesson = score_own_output(tracer, call.site, -1, labels, metric, search=search)
+        lesson = score_own_output(tracer, call.site, -1, labels, metric, search=search, weights=weights_of(call))
         rows = prediction.features.rows
         if (
             call.site in tracer.plan.hide.steps
@@ -144,7 +136,19 @@ def score(tracer: Tracer, call: Call, search: bool = False) -> Any:
     with tracer.muted():
         result = call.run()
     tracer.tag(call.site, result, lesson)
+    note_value(tracer, before, result)
     return result
+
+
+def weights_of(call: Call) -> Array | None:
+    weights = call.argument(2 if call.name == "score" else 99, "sample_weight")
+    return tables.as_vector(weights) if tables.length(weights) > 0 else None
+
+
+def note_value(tracer: Tracer, number: int, result: Any) -> None:
+    """Keep what the script got from the scoring with this number, for the audit to check its own figure against."""
+    if isinstance(result, (float, np.floating)) and number < len(tracer.trace.scorings):
+        tracer.trace.scorings[number].values = [float(result)]
 
 
 def score_own_output(tracer: Tracer, site: int, number: int, labels: Any, metric: str, **facts: Any) -> Marks:

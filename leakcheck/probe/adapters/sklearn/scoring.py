@@ -152,8 +152,8 @@ def _scored_rows(tracer: Tracer, numbers: list[int], truth: Any, given: Any) -> 
     return known[0] if len(known[0]) == tables.length(given) else None
 
 
-def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str) -> Marks:
-    """Note a scoring, and return the marks of its result."""
+def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str, done: bool = True) -> Marks:
+    """Note a scoring, and return the marks of its result. A rerun may end here if the call is `done`."""
     marks = tracer.shadows.marks(given)
     if type(given) is list:
         marks |= union(tracer.shadows.marks(item, 0) for item in given)
@@ -185,23 +185,28 @@ def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str) -> M
         function=call.name,
         summed=summed,
         truth_marks=tracer.shadows.marks(truth),
+        weights=predicting.weights_of(call),
     )
     tracer.unscored &= ~marks
     tracer.trace.scorings.append(scoring)
-    tracer.reached(scoring.path, rows)
+    if done:
+        tracer.reached(scoring.path, rows)
     return lesson
 
 
 def run(tracer: Tracer, call: Call, pair: tuple[Any, Any, str]) -> Any:
     """A library's metric. Where its result tunes something, a repair keeps the withheld rows from it."""
-    lesson = 0
+    lesson, before = 0, len(tracer.trace.scorings)
     with tracer.watching(call.site):
-        lesson = record(tracer, call, *pair)
+        lesson = record(tracer, call, *pair, done=False)
         rows = tracer.trace.scorings[-1].rows
         if call.site in tracer.plan.hide.steps and rows is not None:
             kept = np.flatnonzero(~among(rows, tracer.plan.sides.withheld))
             call = features.take_rows(tracer, call, len(rows), kept) if len(kept) else call
     result = call.run()
+    predicting.note_value(tracer, before, result)
+    for scoring in tracer.trace.scorings[before : before + 1]:
+        tracer.reached(scoring.path, scoring.rows)
     for part in result if type(result) is tuple else [result]:
         tracer.tag(call.site, part, lesson)
     if lesson and call.name in ("roc_curve", "precision_recall_curve"):
@@ -212,7 +217,7 @@ def run(tracer: Tracer, call: Call, pair: tuple[Any, Any, str]) -> Any:
 
 def from_estimator(tracer: Tracer, call: Call) -> Any:
     """`RocCurveDisplay.from_estimator(model, X, y)` and its kin, or a scorer called in the same way."""
-    lesson = 0
+    lesson, before = 0, len(tracer.trace.scorings)
     with tracer.watching(call.site):
         model = call.argument(0, "estimator")
         fitted = models.fitted_of(tracer, model)
@@ -223,10 +228,13 @@ def from_estimator(tracer: Tracer, call: Call) -> Any:
             drawn = "auroc" if "roc" in str(call.function).lower() else "confusion"
             metric = estimators.metric_names(call.function) if call.name.endswith("Scorer") else drawn
             predicting.predicted(tracer, scored, fitted, scored.args[0], scored.args[1], None, None)
-            lesson = predicting.score_own_output(tracer, call.site, -1, scored.args[1], metric)
+            lesson = predicting.score_own_output(
+                tracer, call.site, -1, scored.args[1], metric, weights=predicting.weights_of(call)
+            )
     with tracer.muted():
         result = call.run()
     tracer.tag(call.site, result, lesson)
+    predicting.note_value(tracer, before, result)
     return result
 
 

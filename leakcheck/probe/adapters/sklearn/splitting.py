@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import copy
+import functools
 import inspect
 import os
 import pickle
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Callable
 
@@ -16,11 +18,11 @@ import numpy as np
 from ...core import features, tables, takes
 from ...core.shadows import Shadow
 from ...core.tracer import Call, Tracer
-from ...protocol.ids import unique
-from ...protocol.provenance import RANDOM, union
+from ...protocol.ids import find, isin
+from ...protocol.provenance import RANDOM, either_way, union
 from ...protocol.records import Array, Event, Features, Prediction, Split
 from .. import selections
-from . import estimators, fit_cache, models, predicting
+from . import estimators, fit_cache, fold_models, models, predicting
 from .used_columns import used_by
 
 Folds = Iterable[tuple[Array, Array]]
@@ -127,56 +129,44 @@ def split(tracer: Tracer, call: Call) -> Iterator[tuple[Array, Array]]:
 class _Recorder:
     """Stands in for a splitter, so that its folds are drawn exactly when they would have been."""
 
-    def __init__(self, tracer: Tracer, event: Event, splitter: Any, shadow: Shadow) -> None:
-        self.tracer, self.event, self.splitter, self.shadow = tracer, event, splitter, shadow
+    def __init__(self, splitter: Any, folds: Callable[[Callable[[Any], Folds]], Folds], padded_to: int) -> None:
+        self.splitter, self.folds, self.padded_to = splitter, folds, padded_to
 
-    def get_n_splits(self, *args: Any, **kwargs: Any) -> int:
-        return int(self.splitter.get_n_splits(*args, **kwargs))
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "splitter"), name)
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
-        return _folds(
-            self.tracer, self.event, self.splitter, self.shadow, lambda splitter: splitter.split(X, y, groups)
-        )
-
-
-def _fit_folds(call: Call, options: dict[str, Any]) -> tuple[Any, list[Any]]:
-    """Run the cross-validation so that it hands back each fold's model; the reply is None for `cross_val_predict`."""
-    validate = sys.modules["sklearn.model_selection"].cross_validate
-    wanted = options.get("return_estimator")
-    options = {**options, "return_estimator": True}
-    if call.name == "cross_val_predict":
-        options.pop("method", None)
-        options.update(scoring=_no_score, error_score="raise")
-    reply = validate(**options)
-    fitted = reply["estimator"] if wanted else reply.pop("estimator")
-    return {"cross_validate": reply, "cross_val_score": reply.get("test_score")}.get(call.name), fitted
+    def split(self, *args: Any, **kwargs: Any) -> Iterator[tuple[Array, Array]]:
+        for train, test in self.folds(lambda splitter: splitter.split(*args, **kwargs)):
+            yield train, test
+            if self.padded_to:  # `cross_val_predict` wants every row predicted, and a rerun has one fold
+                yield train, np.setdiff1d(np.arange(self.padded_to), test)
 
 
-class _NoScore:
-    """A scorer that a worker process can unpickle without leakcheck."""
-
-    def __call__(self, *_: Any) -> float:
-        return 0.0
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return eval, ("lambda *_: 0.0",)
-
-
-_no_score = _NoScore()
+def _within(cv: Any, kept: Array) -> Any:
+    """Folds that were given as positions among all rows, as positions among the kept ones."""
+    listed = cv.split() if hasattr(cv, "test_fold") else cv
+    if hasattr(listed, "split") or not isinstance(listed, Iterable):
+        return cv
+    folds = [[find(np.asarray(side)[isin(np.asarray(side), kept)], kept) for side in fold] for fold in listed]
+    return [(train, test) for train, test in folds if len(train) and len(test)]
 
 
-def _assemble(call: Call, options: dict[str, Any], fitted: list[Any], folds: list[tuple[Array, Array]]) -> Any:
-    """What `cross_val_predict` returns, from the fitted folds; None where only it knows how."""
-    method = options.get("method", "predict")
-    tests = np.concatenate([test for _, test in folds])
-    parts = [getattr(model, method)(tables.take(options["X"], test)) for model, (_, test) in zip(fitted, folds)]
-    if len({np.shape(part)[1:] for part in parts}) > 1 or len(unique(tests)) != len(tests):
-        return None
-    together = np.concatenate(parts)
-    result = np.zeros((tables.length(options["X"]), *together.shape[1:]), dtype=together.dtype)
-    result[:] = together[0]  # a rerun fits one fold only
-    result[tests] = together
-    return result
+@contextmanager
+def lasting_folds(tracer: Tracer, call: Call) -> Iterator[None]:
+    """While a model with a `cv` is fitted: keep folds that it would use up, and fit them to the rows of a rerun."""
+    model = call.receiver
+    cv = getattr(model, "__dict__", {}).get("cv")
+    if cv is None:
+        yield
+        return
+    cv = list(cv) if isinstance(cv, Iterator) else cv
+    main, _ = features.rows_of(tracer, *models.data_of(call))
+    kept = None if main is None or main.rows is None else features.allowed(tracer, call.site, main.rows)
+    model.cv = cv if kept is None else _within(cv, kept)
+    try:
+        yield
+    finally:
+        model.cv = cv
 
 
 def _repeated(reply: Any, count: int) -> Any:
@@ -199,12 +189,17 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
     if call.site in tracer.plan.hide.steps and event not in tracer.plan.redraw.splits:
         kept = takes.side(tracer, main.rows, "train")
         options = features.take_rows(tracer, replace(call, args=(), kwargs=options), count, kept).kwargs
-        main, labels = main.but(rows=main.rows[kept]), options["y"]
+        for name in options.keys() & {"params", "fit_params"}:
+            routed = replace(call, args=(), kwargs=options[name] or {})
+            options[name] = features.take_rows(tracer, routed, count, kept).kwargs
+        main, labels, options["cv"] = main.but(rows=main.rows[kept]), options["y"], _within(options.get("cv"), kept)
     selection = sys.modules["sklearn.model_selection"]
     splitter = selection.check_cv(
         options.get("cv"), labels, classifier=sys.modules["sklearn.base"].is_classifier(model)
     )
-    options["cv"] = _Recorder(tracer, event, splitter, main)
+    one_fold = event in tracer.plan.redraw.splits
+    padded_to = count if one_fold and call.name == "cross_val_predict" else 0
+    options["cv"] = _Recorder(splitter, functools.partial(_folds, tracer, event, splitter, main), padded_to)
     given = features.describe(tracer, options["X"], labels, used_by(tracer, model, options["X"], labels))
     name = f"reply-{tracer.plan.replay.run}-{event[0]}-{event[1]}"
     saved = os.path.join(tracer.job.cache, name)
@@ -217,18 +212,34 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
         fitted: list[Any] = [None] * len(tracer.trace.splits[event].folds)
     else:
         with tracer.muted():
-            reply, fitted = _fit_folds(call, options)
-            if call.name == "cross_val_predict":
-                reply = _assemble(call, options, fitted, tracer.trace.splits[event].folds)
-                reply = call.run() if reply is None else reply
-            elif event in tracer.plan.redraw.splits:
-                reply = _repeated(reply, min(splitter.get_n_splits(options["X"], labels, options.get("groups")), 1000))
+            reply, fitted = fold_models.run(call.function, options, padded_to)
+            if one_fold and not padded_to:
+                groups = {**(options.get("params") or {}), **options}.get("groups")
+                reply = _repeated(reply, min(splitter.get_n_splits(options["X"], labels, groups), 1000))
         fit_cache.keep(
             tracer, f"reply-{os.path.basename(tracer.folder)}-{event[0]}-{event[1]}", (reply, np.random.get_state())
         )
     with tracer.watching(call.site):
         _record_folds(tracer, call, event, options, given, fitted, reply, search)
     return reply
+
+
+def _fold_values(reply: Any, number: int) -> list[float]:
+    """What the script got for one fold, for each metric that it asked for."""
+    columns = [each for name, each in reply.items() if name.startswith("test_")] if isinstance(reply, dict) else [reply]
+    return [float(column[number]) for column in columns]
+
+
+def _fold_outputs(
+    tracer: Tracer, model: Any, options: dict[str, Any], fold: tuple[Array, Array]
+) -> tuple[Array | None, Array | None]:
+    if model is None:
+        return None, None
+    split = sys.modules["sklearn.utils.metaestimators"]._safe_split  # it cuts a precomputed kernel both ways
+    score, label = predicting.outputs(tracer, model, split(model, options["X"], None, fold[1], fold[0])[0], None, None)
+    if options.get("method", "predict") != "predict" and label is not None and label.ndim == 1:
+        label = np.unique(tables.as_vector(options["y"]))[label.astype(int)]  # it was fitted on class numbers
+    return score, label
 
 
 def _record_folds(
@@ -241,7 +252,7 @@ def _record_folds(
     reply: Any,
     search: bool,
 ) -> None:
-    model, table, labels = options["estimator"], options["X"], options["y"]
+    model, labels = options["estimator"], options["y"]
     label_shadow = tracer.shadows.get(labels)
     whole = Shadow(given.rows, history=given.history | (label_shadow.history if label_shadow else 0))
     settings, values = estimators.settings_of(tracer, model), tables.as_vector(labels)
@@ -257,8 +268,7 @@ def _record_folds(
         tracer.trace.fits[-1].label_marks = tracer.shadows.marks(labels)
         assert record.fit is not None
         held = features.part_of(given, fold[1], test.history, test.rows)
-        failed = each is None
-        outputs = (None, None) if failed else predicting.outputs(tracer, each, tables.take(table, fold[1]), None, None)
+        outputs = _fold_outputs(tracer, each, options, fold)
         predictions.append(predicting.record_prediction(tracer, (*event, number), each, record.fit, held, outputs))
         if each is not None:
             models.shadow_model(tracer, each, record)
@@ -266,7 +276,8 @@ def _record_folds(
             tracer.reached(predictions[-1].path, test.rows)
         else:
             metric = estimators.metric_names(options.get("scoring"))
-            scores |= predicting.score_own_output(tracer, call.site, -1, values[fold[1]], metric, search=search)
+            facts = {"search": search, "values": _fold_values(reply, number)}
+            scores |= predicting.score_own_output(tracer, call.site, -1, values[fold[1]], metric, **facts)
     if call.name == "cross_val_predict":
         lessons = union(tracer.trace.fits[each.fit].lesson for each in predictions)
         marks = (
@@ -281,20 +292,37 @@ def _record_folds(
             tracer.shadows.put(part, Shadow(marks=scores))
 
 
+def _only_tunes(tracer: Tracer, fitted: estimators.Fitted) -> bool:
+    """Whether a search went into a model that predicted, or other rows than its own were scored."""
+    trace = tracer.trace
+    assert fitted.fit is not None
+    search = trace.fits[fitted.fit]
+    used = [trace.fits[prediction.fit] for prediction in trace.predictions]
+    if any(fit is search or fit.settings & either_way(search.lesson) for fit in used):
+        return True
+    rows = search.features.rows
+    scored = [each.rows for each in trace.scorings if not each.search and each.rows is not None]
+    return any(rows is None or not isin(each, rows).any() for each in scored)
+
+
 def score_searches(tracer: Tracer) -> None:
-    """A script that only reports a search's best score has been scored on the folds that chose it."""
+    """A search whose best score is read, with no held-out score beside it, was scored on the folds that chose it."""
     for call, fitted in tracer.searches:
         search, (table, labels) = call.receiver, models.data_of(call)
         if id(search) not in tracer.best_score_read or not hasattr(search, "best_params_"):
             continue
-        if any(prediction.fit == fitted.fit for prediction in tracer.trace.predictions) or (
-            tracer.trace.scorings and not tracer.trace.scorings[-1].search
-        ):
+        if _only_tunes(tracer, fitted):
             continue
         winner = sys.modules["sklearn.base"].clone(search.estimator).set_params(**search.best_params_)
         tracer.shadows.put(winner, Shadow(marks=tracer.provenance.as_choice(tracer.shadows.marks(search))))
-        options = {"cv": search.cv, "scoring": search.scoring, "groups": call.kwargs.get("groups")}
         function = sys.modules["sklearn.model_selection"].cross_validate
-        cross_validate(
-            tracer, Call(call.site, function, "cross_validate", None, (winner, table, labels), options), True
-        )
+        passed = {name: value for name, value in call.kwargs.items() if name not in ("X", "y")}
+        routed = sys.modules["sklearn"].get_config().get("enable_metadata_routing")
+        options = {"cv": search.cv, "scoring": search.scoring, "groups": None if routed else passed.pop("groups", None)}
+        options["params" if "params" in inspect.signature(function).parameters else "fit_params"] = passed
+        before = len(tracer.trace.scorings)
+        again = Call(call.site, function, "cross_validate", None, (winner, table, labels), options)
+        cross_validate(tracer, again, search=True)
+        for number, scoring in enumerate(tracer.trace.scorings[before:]):  # unseeded folds or fits do not repeat
+            got = [each for name, each in search.cv_results_.items() if name.startswith(f"split{number}_test_")]
+            scoring.values = [float(each[search.best_index_]) for each in got]
