@@ -1,6 +1,6 @@
-"""Speed, memory and coverage of the bootstrap intervals.
+"""Speed and memory of the bootstrap intervals.
 
-python benchmarks/metrics.py [speed] [memory] [coverage]
+python benchmarks/metrics.py [speed] [memory]
 """
 
 import resource
@@ -17,7 +17,7 @@ import polars as pl
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
 import leakcheck
-from leakcheck.metrics import Predictions, evaluate, point_scores
+from leakcheck.metrics import Predictions, evaluate
 
 REPLICATES = 2000
 ORACLES = {"auroc": roc_auc_score, "auprc": average_precision_score, "brier": brier_score_loss}
@@ -97,23 +97,7 @@ def memory():
         tracemalloc.stop()
 
 
-def covered(results, key, value):
-    return np.mean([each[key].low <= value <= each[key].high for each in results if each[key].value is not None])
-
-
-def coverage(studies=500):
-    for rows, rate, folds in ((112, 0.09, 1), (300, 0.3, 1), (300, 0.3, 10), (1000, 0.03, 10), (5000, 0.05, 1)):
-        true = point_scores(Predictions("binary", *simulate(2_000_000, rate, 0)))
-        samples = (simulate(rows, rate, seed) for seed in range(1000, 1000 + studies))
-        results = [evaluate(Predictions("binary", *each, fold=np.arange(rows) % folds))[0] for each in samples]
-        shares = ", ".join(f"{key} {covered(results, key, value):.0%}" for key, value in true.items())
-        mean = np.mean([scores["auprc"].value for scores in results])
-        print(
-            f"{rows:,} rows, {rate:.0%} positive, {folds} fold(s): {shares}; auprc {mean:.3f} for {true['auprc']:.3f}"
-        )
-
-
 if __name__ == "__main__":
-    parts = {"speed": speed, "memory": memory, "coverage": coverage}
+    parts = {"speed": speed, "memory": memory}
     for name in sys.argv[1:] or parts:
         parts[name]()

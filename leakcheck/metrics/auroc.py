@@ -7,10 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.metrics.intervals import REPLICATES, Z, interval
+from leakcheck.metrics.intervals import REPLICATES, Z, interval, student
+from leakcheck.metrics.logistic import risk_of
 from leakcheck.metrics.predictions import Array
 from leakcheck.metrics.ranking import Ranking
-from leakcheck.metrics.resampling import draw_by_class
+from leakcheck.metrics.resampling import draw_by_class, effective_units
+from leakcheck.metrics.tasks import Binary
+from leakcheck.metrics.unseen import disagreement, largest_share, with_unseen
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -18,18 +23,55 @@ class Estimate:
     value: float
     error: float  # the standard error
 
-    def interval(self, least: float = 0) -> tuple[float, float] | None:
-        """None if the sample shows no variance, as after perfect separation, or is too small to show any."""
-        if not self.error > 1e-12:
-            return None
-        return max(self.value - Z * self.error, least), min(self.value + Z * self.error, 1)
+    @property
+    def varies(self) -> bool:
+        """Not after perfect separation, nor in a sample too small to show any variance."""
+        return self.error > 1e-12
 
     @property
     def p_value(self) -> float | None:
         """Two-sided, against a true value of 0."""
-        if self.error > 1e-12:
+        if self.varies:
             return math.erfc(abs(self.value) / self.error / math.sqrt(2))
         return 1.0 if self.value == 0 else None
+
+
+def other_intervals(
+    event: Array, score: Array, label: Array | None, unit: Array | None, seed: int = 0, replicates: int = REPLICATES
+) -> dict[str, Interval | None]:
+    """By each method that applies: all but DeLong's assume independent rows. `unit` counts from 0."""
+    estimate = delong(event, score, unit)
+    found = {"DeLong": _on_logit_scale(estimate, _fewest_units(event, unit))}
+    if unit is None:
+        found["stratified bootstrap"] = stratified_bootstrap(event, score, seed, replicates)
+        if label is not None:
+            reach = Z * cortes_mohri(int(event.sum()), int((~event).sum()), int((label != event).sum())).error
+            found["Cortes-Mohri"] = (max(estimate.value - reach, 0), min(estimate.value + reach, 1)) if reach else None
+    return found
+
+
+def _on_logit_scale(auroc: Estimate, units: float) -> Interval | None:
+    """Near 1, an AUROC's error shrinks as it rises, so a symmetric interval would lie too high."""
+    if not auroc.varies:
+        return None
+    reach = student(units) * auroc.error / (auroc.value * (1 - auroc.value))
+    low, high = risk_of(math.log(auroc.value / (1 - auroc.value)) + np.array([-reach, reach]))
+    unseen = largest_share(units)
+    return min(float(low), auroc.value * (1 - unseen)), max(float(high), auroc.value * (1 - unseen) + unseen)
+
+
+def difference_interval(event: Array, first: Array, second: Array, unit: Array | None) -> Interval | None:
+    """From DeLong's error, with room for an unseen patient on whom the two scores disagree."""
+    gap, units = delong_difference(event, first, second, unit), _fewest_units(event, unit)
+    if not gap.varies:
+        return None
+    rows = np.arange(len(event))
+    reach = math.hypot(student(units) * gap.error, largest_share(units) * disagreement(first, rows, second, rows))
+    return max(gap.value - reach, -1), min(gap.value + reach, 1)
+
+
+def _fewest_units(event: Array, unit: Array | None) -> float:
+    return min(effective_units(event, unit), effective_units(~event, unit))
 
 
 def delong(event: Array, score: Array, unit: Array | None = None) -> Estimate:
@@ -79,10 +121,11 @@ def cortes_mohri(positives: int, negatives: int, errors: int) -> Estimate:
 
 
 @np.errstate(all="ignore")
-def stratified_bootstrap(event: Array, score: Array, seed: int = 0) -> tuple[float | None, float | None]:
-    draws = draw_by_class(event, REPLICATES, seed)
+def stratified_bootstrap(event: Array, score: Array, seed: int = 0, replicates: int = REPLICATES) -> Interval | None:
+    draws = draw_by_class(event, replicates, seed)
     values = Ranking(event, score).scores(draws, 160, ("auroc",))["auroc"].clip(0, 1)
-    return interval(float(values[0]), values[1:], int(min(event.sum(), (~event).sum())))
+    unseen = with_unseen(Binary(event, score, None, False, {}), None, draws, {"auroc": values[1:]}, seed)
+    return interval(float(values[0]), values[1:], _fewest_units(event, None), unseen["auroc"])
 
 
 def interval_from_counts(auroc: float, positives: int, negatives: int) -> tuple[float, float]:

@@ -8,12 +8,13 @@ import numpy as np
 
 from leakcheck.errors import InputError
 from leakcheck.metrics import tasks
-from leakcheck.metrics.confusion import mean_of_defined
+from leakcheck.metrics.confusion import LABEL_METRICS, mean_of_defined
 from leakcheck.metrics.curves import curves
-from leakcheck.metrics.intervals import REPLICATES, interval, supporting_units, widen_flawless
+from leakcheck.metrics.intervals import REPLICATES, interval, supporting_units
 from leakcheck.metrics.predictions import Array, Predictions, vector
 from leakcheck.metrics.ranking import ceiling_aukc
 from leakcheck.metrics.resampling import Draws, draw
+from leakcheck.metrics.unseen import disagreement, with_unseen
 from leakcheck.parallel import one_thread
 from leakcheck.result import Metric, Sample, Scores
 
@@ -32,7 +33,7 @@ class _Arm:
 
     def __init__(self, predictions: Predictions) -> None:
         self.rows = tasks.read(predictions)
-        self.unit = None if predictions.unit is None else vector(predictions.unit)
+        self.unit = None if predictions.unit is None else np.unique(vector(predictions.unit), return_inverse=True)[1]
         self.indices = predictions.folds()
         self.folds = [tasks.subset(self.rows, index) for index in self.indices]
         itself = Draws.sample_itself(predictions.rows)
@@ -54,15 +55,26 @@ class _Arm:
     def replicates(self, draws: Draws) -> dict[str, Array]:
         return {key: each[1:] for key, each in self._combined(self._by_fold(draws), draws).items()}
 
-    def auprc_interval(self, value: float, replicates: Array, units: int) -> tuple[float | None, float | None]:
-        """Few rows flatter average precision, and resampling them flatters it again.
+    def intervals(self, draws: Draws, seed: int) -> dict[str, tuple[float, float]]:
+        values = {key: value for key, value in self.values.items() if value is not None}
+        resampled, units, bias = self.replicates(draws), supporting_units(self.rows, self.unit), self._bias(values)
+        if "auprc" in values:  # few rows flatter average precision, and resampling them flatters it again
+            resampled["auprc"] += values["auprc"] - mean_of_defined(resampled["auprc"])
+        unseen = with_unseen(self.rows, self.unit, draws, resampled, seed)
+        found = {}
+        for key, value in values.items():
+            if ends := interval(value, resampled[key], units[key], unseen.get(key)):
+                reached = np.clip([ends, np.subtract(ends, bias.get(key, 0))], *_RANGES.get(key, (0, 1)))
+                found[key] = min(float(reached.min()), value), max(float(reached.max()), value)
+        return found
 
-        So the replicates are centred on the value, and the lower end reaches down to what all rows would give.
-        """
-        low, high = interval(value, replicates - mean_of_defined(replicates) + value, units)
-        if low is None or high is None or not isinstance(self.rows, tasks.Binary) or self.rows.ranking is None:
-            return None, None
-        return max(low - self.rows.ranking.roc.auprc_bias(len(self.folds)), 0), min(high, 1)
+    def _bias(self, values: dict[str, float]) -> dict[str, float]:
+        """About how far a value lies above the population's, because the sample or its folds are small."""
+        if "auprc" not in values or not isinstance(self.rows, tasks.Binary) or self.rows.ranking is None:
+            return {}
+        roc = self.rows.ranking.roc
+        by_folds = values["aukc"] - float(roc.aukc()) if len(self.folds) > 1 else 0.0
+        return {"auprc": roc.auprc_bias(len(self.folds)), "aukc": by_folds}
 
     def over_folds(self, key: str, each: list[float]) -> float | None:
         """The mean of a fold's property, over the same folds as the metric's own mean."""
@@ -96,16 +108,14 @@ def point_scores(predictions: Predictions) -> dict[str, float | None]:
 def evaluate(predictions: Predictions, seed: int = 0, replicates: int = REPLICATES) -> tuple[Scores, Sample]:
     """Intervals come from an unstratified bootstrap of units across all folds; `replicates=0` gives none."""
     arm = _Arm(predictions)
-    units = supporting_units(arm.rows, arm.unit)
-    resampled = arm.replicates(draw(arm.unit, predictions.rows, replicates, seed)) if replicates else {}
+    ends = arm.intervals(draw(arm.unit, predictions.rows, replicates, seed), seed) if replicates else {}
     chances = [fold.chance() for fold in arm.folds]
     scores: Scores = {}
     for key in arm.rows.keys:
         if (value := arm.values.get(key)) is None:
             scores[key] = Metric(None, undefined=arm.why_undefined(key))
             continue
-        each = np.clip(resampled.get(key, np.empty(0)), *_RANGES.get(key, (0, 1)))
-        low, high = (arm.auprc_interval if key == "auprc" else interval)(value, each, units[key])
+        low, high = ends.get(key, (None, None))
         chance = arm.rows.chance()[key] if key in arm.pooled else arm.over_folds(key, [fold[key] for fold in chances])
         scores[key] = Metric(value, low, high, None if chance is None else float(chance), note=arm.note(key))
 
@@ -115,22 +125,23 @@ def evaluate(predictions: Predictions, seed: int = 0, replicates: int = REPLICAT
         if scores["aukc"].value is not None:
             ceilings = [ceiling_aukc(int(fold.truth.sum()), len(fold.truth)) for fold in arm.folds]
             scores["aukc"].ceiling = arm.over_folds("aukc", ceilings)
-    if resampled and not isinstance(arm.rows, tasks.Regression):
-        widen_flawless(scores, arm.rows, arm.unit)
     return scores, sample
 
 
 @one_thread()
 @np.errstate(all="ignore")
-def inflation(reported: Predictions, corrected: Predictions, seed: int = 0) -> Scores:
+def inflation(reported: Predictions, corrected: Predictions, seed: int = 0, replicates: int = REPLICATES) -> Scores:
     """Reported minus corrected. A unit in both arms is resampled in both at once; any other, in its own alone."""
     if reported.task != corrected.task:
         raise InputError(f"A {reported.task} result cannot be compared with a {corrected.task} one.")
     first, second = _Arm(reported), _Arm(corrected)
-    unit = _joint_units(reported, corrected)
-    draws = draw(unit, len(unit), REPLICATES, seed)
-    before = first.replicates(draws.of(slice(reported.rows)))
-    after = second.replicates(draws.of(slice(reported.rows, None)))
+    unit = np.unique(_joint_units(reported, corrected), return_inverse=True)[1]
+    draws = draw(unit, len(unit), replicates, seed)
+    first_draws, second_draws = draws.of(slice(reported.rows)), draws.of(slice(reported.rows, None))
+    before, after = first.replicates(first_draws), second.replicates(second_draws)
+    unseen_before = with_unseen(first.rows, first.unit, first_draws, before, seed)
+    unseen_after = with_unseen(second.rows, second.unit, second_draws, after, seed)
+    apart = _apart(first.rows, second.rows, unit)
     units = [supporting_units(arm.rows, arm.unit) for arm in (first, second)]
     scores: Scores = {}
     for key in first.rows.keys:
@@ -139,8 +150,21 @@ def inflation(reported: Predictions, corrected: Predictions, seed: int = 0) -> S
             scores[key] = Metric(None, undefined=(first if one is None else second).why_undefined(key))
         else:
             fewest = min(each[key] for each in units)
-            scores[key] = Metric(one - other, *interval(one - other, before[key] - after[key], fewest))
+            gaps, unseen = before[key] - after[key], None
+            if key in unseen_before and key in unseen_after:
+                (low, high), (other_low, other_high) = unseen_before[key], unseen_after[key]
+                share = 1.0 if key in LABEL_METRICS else apart  # the closest scores can fall either side of a threshold
+                unseen = gaps + share * (low - other_high - gaps), gaps + share * (high - other_low - gaps)
+            scores[key] = Metric(one - other, *interval(one - other, gaps, fewest, unseen) or (None, None))
     return scores
+
+
+def _apart(first: tasks.Rows, second: tasks.Rows, unit: Array) -> float:
+    """How differently two arms may treat an unseen patient, as a share of the most that is possible."""
+    if first.score is None or second.score is None or first.score.shape[1:] != second.score.shape[1:]:
+        return 1.0
+    gap = disagreement(first.score, unit[: len(first.score)], second.score, unit[len(first.score) :])
+    return gap**2 if isinstance(first, tasks.Regression) else gap  # a wild outcome is missed by both alike
 
 
 def _joint_units(reported: Predictions, corrected: Predictions) -> Array:

@@ -56,6 +56,14 @@ class Draws:
         return np.asarray(sums[1:] / sums[0])
 
 
+def effective_units(members: Array, unit: Array | None) -> float:
+    """Kish's count of the units among these rows: a few large ones outweigh many small ones. `unit` counts from 0."""
+    if unit is None or not members.any():
+        return float(members.sum())
+    sizes = np.bincount(unit[members]).astype(np.float64)
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
 def draw(unit: Array | None, rows: int, replicates: int, seed: int) -> Draws:
     """Resample units with replacement. Without `unit`, each row is one."""
     if unit is not None:

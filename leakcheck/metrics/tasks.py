@@ -163,11 +163,16 @@ class Multiclass:
         if self._rankings:
             each = [ranking.scores(draws, max(points // 2, 32), ("auroc",))["auroc"] for ranking in self._rankings]
             scores["auroc"] = mean_of_defined(np.array(each))
-        if self.label is not None:
-            right = draws.counts(np.where(self.truth == self.label, self.truth, self.classes), self.classes + 1)[:-1]
-            actual, predicted = draws.counts(self.truth, self.classes), draws.counts(self.label, self.classes)
-            scores |= multiclass_scores(right, actual, predicted)
+        if (confusion := self.confusion(draws)) is not None:
+            scores |= multiclass_scores(*confusion)
         return scores
+
+    def confusion(self, draws: Draws) -> tuple[Array, Array, Array] | None:
+        """Each class's rows predicted rightly, true rows and predicted rows."""
+        if self.label is None:
+            return None
+        right = draws.counts(np.where(self.truth == self.label, self.truth, self.classes), self.classes + 1)[:-1]
+        return right, draws.counts(self.truth, self.classes), draws.counts(self.label, self.classes)
 
     def chance(self) -> dict[str, float]:
         shares = np.bincount(self.truth, minlength=self.classes) / len(self.truth)
@@ -207,10 +212,15 @@ class Regression:
     def scores(self, draws: Draws, points: int) -> dict[str, Array]:
         if self.score is None:
             return {}
-        error, centred = self.score - self.truth, self.truth - self.truth.mean()
+        squared, absolute, variance = self.moments(self.score, draws)
+        return {"r2": 1 - squared / variance, "rmse": np.sqrt(squared), "mae": absolute}
+
+    def moments(self, score: Array, draws: Draws) -> tuple[Array, Array, Array]:
+        """The mean squared error, the mean absolute error and the outcome's variance."""
+        error, centred = score - self.truth, self.truth - self.truth.mean()
         squared, absolute, mean, square = draws.means(error**2, np.abs(error), centred, centred**2)
         variance = np.where(square - mean**2 > 1e-5 * square, square - mean**2, np.nan)  # not mere rounding
-        return {"r2": 1 - squared / variance, "rmse": np.sqrt(squared), "mae": absolute}
+        return squared, absolute, variance
 
     def chance(self) -> dict[str, float]:
         """The best constant prediction."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from leakcheck.metrics import auroc, inflation
 from leakcheck.metrics.predictions import Array
+from leakcheck.metrics.ranking import auroc_of
 from leakcheck.result import Cell, Section, Table
 from leakcheck.scoring.table import Scored
 
@@ -22,16 +23,9 @@ def intervals(table: Scored, labels: dict[str, Array | None]) -> Section:
         event, score = table.truth[known], table.scores[name][known]
         if event.all() or not event.any():
             continue
-        delong = auroc.delong(event, score, table.units(known))
-        found: dict[str, tuple[float | None, float | None] | None] = {"DeLong": delong.interval()}
-        if table.unit is None:
-            found["stratified bootstrap"] = auroc.stratified_bootstrap(event, score, table.request.seed)
-            if label is not None:
-                errors = int((label[known] != event).sum())
-                spread = auroc.cortes_mohri(int(event.sum()), int((~event).sum()), errors).error
-                found["Cortes-Mohri"] = auroc.Estimate(delong.value, spread).interval()
-        for method, ends in found.items():
-            rows.append([name, method, delong.value, *(ends if ends and ends[0] != ends[1] else (None, None))])
+        value, flagged = auroc_of(event, score), None if label is None else label[known]
+        found = auroc.other_intervals(event, score, flagged, table.units(known), table.request.seed)
+        rows += [[name, method, value, *(ends or (None, None))] for method, ends in found.items()]
     notes = [
         "All rows pooled." if table.fold is not None else "",
         "DeLong's variance is summed by patient. The stratified bootstrap and Cortes-Mohri assume independent rows, "
@@ -61,13 +55,15 @@ def comparison(table: Scored) -> Section:
         if table.request.task == "binary":
             one, other = table.scores[first][both], table.scores[second][both]
             gap = auroc.delong_difference(table.truth[both], one, other, table.units(both))
-            tested.append([*pair, gap.value, *(gap.interval(-1) or (None, None)), gap.p_value])
+            reach = auroc.difference_interval(table.truth[both], one, other, table.units(both))
+            tested.append([*pair, gap.value, *(reach or (None, None)), gap.p_value])
         gaps = inflation(table.predictions(first, both), table.predictions(second, both), table.request.seed)
         for key in _DIFFERENCES[table.request.task]:
             if gaps[key].value is not None:
                 resampled.append([*pair, key, gaps[key].value, gaps[key].low, gaps[key].high])
     head, ends = ["first", "second", "rows"], ["difference", "low", "high"]
     note = "All rows pooled. " if table.fold is not None else ""
+    note += "The interval allows for few events, and DeLong's p does not: where they disagree, go by the interval. "
     note += "The p-values are not adjusted for the number of pairs." if len(tested) > 1 else ""
     tables = [
         Table("AUROC, first minus second (DeLong)", [*head, *ends, "p"], tested, note.strip()),

@@ -1,5 +1,7 @@
 import itertools
+import runpy
 from collections import Counter
+from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
@@ -7,11 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from leakcheck.metrics import Predictions, auroc, evaluate, inflation, point_scores
 from leakcheck.metrics.ranking import Ranking
 from leakcheck.metrics.resampling import draw
+
+SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
 
 
 def simulate(rows, rate=0.3, gap=1.2, seed=0):
@@ -25,7 +30,7 @@ def width(metric):
 
 
 @pytest.mark.parametrize(("rows", "folds", "gap"), [(80, 1, 1), (90, 3, 1), (1000, 1, 1), (1000, 1, 4), (3000, 5, 1)])
-def test_intervals_equal_those_of_repeating_the_rows(rows, folds, gap):
+def test_intervals_reach_a_little_beyond_those_of_repeating_the_rows(rows, folds, gap):
     truth, score = simulate(rows, gap=gap)
     fold, draws = np.arange(rows) % folds, draw(None, rows, 100, seed=5)
     replicates = []
@@ -33,13 +38,15 @@ def test_intervals_equal_those_of_repeating_the_rows(rows, folds, gap):
         taken = np.repeat(np.arange(rows), weights[draws.group].astype(int))
         replicates.append(point_scores(Predictions("binary", truth[taken], score[taken], fold=fold[taken])))
     for key, metric in evaluate(Predictions("binary", truth, score, fold=fold), 5, 100)[0].items():
-        units = {"accuracy": rows, "brier": rows, "specificity": (~truth).sum()}.get(key, truth.sum())
+        units = {"accuracy": rows, "specificity": (~truth).sum()}.get(key, truth.sum())
         tail = stats.norm.cdf(stats.t.ppf(0.025, units - 1) * (units / (units - 1)) ** 0.5)
         values = np.array([replicate[key] for replicate in replicates])
         expected = np.quantile(values, [tail, 1 - tail])
         if key == "auprc":
             expected += metric.value - values.mean() - [Ranking(truth, score).roc.auprc_bias(folds), 0]
-        assert [metric.low, metric.high] == pytest.approx(expected, abs=0.04 * width(metric)), key
+        beyond = np.array([expected[0] - metric.low, metric.high - min(expected[1], 1)])
+        assert beyond.min() >= -0.04 * width(metric), key
+        assert beyond.max() <= 0.04 * width(metric) + 4 / truth.sum(), key  # the weight of an unseen patient or two
 
 
 @pytest.mark.parametrize(("rows", "rate", "folds"), [(200, 0.3, 8), (400, 0.05, 4), (100, 0.1, 1)])
@@ -87,10 +94,51 @@ def test_copies_of_a_unit_add_no_certainty(rows):
 
 def test_a_flawless_small_sample_is_not_certain():
     scores, _ = evaluate(Predictions("binary", np.arange(50) < 5, np.arange(50) < 5))
-    assert scores["sensitivity"].low == scores["auroc"].low == pytest.approx(0.4782, abs=1e-4)  # Clopper-Pearson, 5/5
+    exact, jeffreys = stats.beta.ppf(0.025, 5, 1), stats.beta.ppf(0.025, 5.5, 0.5)
+    assert exact < scores["sensitivity"].low < jeffreys
+    assert exact < scores["auroc"].low < jeffreys + 0.05
     assert all(metric.low < metric.value for key, metric in scores.items() if key != "brier")
     blind = evaluate(Predictions("binary", np.arange(50) < 5, np.zeros(50)))[0]["sensitivity"]
-    assert blind.high == pytest.approx(1 - 0.4782, abs=1e-4)
+    assert 1 - jeffreys < blind.high < 1 - exact
+
+
+def test_flagging_nobody_does_not_prove_a_kappa_of_zero():
+    truth = np.arange(300) < 10
+    blind = Predictions("binary", truth, label=np.zeros(300))
+    two_found = point_scores(Predictions("binary", truth, label=np.arange(300) < 2))  # 20% go unseen 11% of the time
+    scores, gaps = evaluate(blind)[0], inflation(blind, blind)
+    for key in ("kappa", "f1", "sensitivity"):
+        assert scores[key].low <= 0 < two_found[key] < scores[key].high < 0.5
+        assert gaps[key].low < -two_found[key] < two_found[key] < gaps[key].high
+
+
+def test_scores_that_rank_alike_do_not_differ():
+    truth, score = simulate(60)
+    gap = inflation(Predictions("binary", truth, score), Predictions("binary", truth, score**2))["auroc"]
+    assert (gap.low, gap.high) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("part", "design", "events", "several"),
+    [
+        ("binary", 0, 10, False),
+        ("binary", 0, 30, True),
+        ("binary", 3, 10, True),
+        ("binary", 3, 300, False),
+        ("differences", 0, 10, False),
+        ("methods", 2, 10, False),
+        ("methods", 3, 30, True),
+        ("multiclass", 1, 10, True),
+        ("regression", 1, 10, False),
+    ],
+)
+def test_every_interval_covers_the_populations_value(part, design, events, several):
+    """The hardest cases of the long simulation, with scikit-learn's values as the truth."""
+    part = SIMULATION[part]
+    design = SIMULATION["PARTS"][part][design]
+    found = SIMULATION["coverage"](part, design, events, several, studies=80, replicates=300)
+    assert len(found) >= 2
+    assert {key: share for key, (share, _) in found.items() if share < 0.9} == {}
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 4), st.integers(0, 2)), min_size=1, max_size=25))
@@ -117,7 +165,7 @@ def test_inflation_pairs_by_unit_whatever_the_order():
     paired = inflation(reported, Predictions("binary", truth[::-1], honest[::-1], unit=unit[::-1]))["auroc"]
     expected = auroc.delong_difference(truth, leaky, honest)
     assert paired.value == pytest.approx(expected.value)
-    assert width(paired) == pytest.approx(2 * 1.96 * expected.error, rel=0.1)
+    assert width(paired) == pytest.approx(2 * 1.96 * expected.error, rel=0.15)
     assert inflation(Predictions("binary", truth, leaky), Predictions("binary", truth, honest))["auroc"] == paired
 
     apart = inflation(reported, Predictions("binary", truth, honest, unit=unit + 400))["auroc"]
@@ -133,8 +181,11 @@ def test_delong_matches_confidenceinterval():
     truth, score = simulate(300)
     value, ends = oracle(truth.astype(int), score.round(1), confidence_level=0.95)
     found = auroc.delong(truth, score.round(1))
-    assert (found.value, *found.interval()) == pytest.approx((value, *ends), abs=1e-6)
-    assert auroc.stratified_bootstrap(truth, score.round(1)) == pytest.approx(ends, abs=0.008)
+    assert found.value + 1.959964 * found.error * np.array([0, -1, 1]) == pytest.approx((value, *ends), abs=1e-6)
+    reach = stats.t.ppf(0.975, truth.sum() - 1) * found.error / (value * (1 - value))
+    shown = auroc.other_intervals(truth, score.round(1), None, None)
+    assert shown["DeLong"] == pytest.approx(expit(logit(value) + np.array([-reach, reach])), abs=1e-5)
+    assert shown["stratified bootstrap"] == pytest.approx(ends, abs=0.012)
 
 
 def test_delongs_difference_matches_its_definition():
@@ -164,5 +215,5 @@ def test_the_interval_from_counts_is_near_delongs():
     truth, score = simulate(2000)
     found = auroc.delong(truth, score)
     ends = auroc.interval_from_counts(found.value, truth.sum(), (~truth).sum())
-    assert ends == pytest.approx(found.interval(), abs=0.004)
+    assert ends == pytest.approx(found.value + 1.96 * found.error * np.array([-1, 1]), abs=0.004)
     assert auroc.interval_from_counts(1.0, 15, 104)[0] < 0.95
