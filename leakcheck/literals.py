@@ -13,14 +13,14 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Literal
 
+from leakcheck.tables.names import may_hold_ids
+
 HIDDEN = "***"
 
 # What a literal in some position is taken for. A setting is a name or a short number; a seed may be any number.
 Role = Literal["data", "name", "setting", "seed"]
 
-_PERSONAL = re.compile(
-    r"(?<![a-z])[a-z]?ids?(?![a-z])|mrn|patient|subject|stayid|hadm|name|birth|dob|index|idx|(?<![a-z])rows?$", re.I
-)
+_ABOUT_ROWS = re.compile(r"name|birth|dob|index|idx|(?<![a-z])rows?$", re.I)
 _WITHOUT_LITERALS = (ast.Name, ast.Import, ast.ImportFrom)
 _DATA_KEYWORDS = frozenset({"data", "labels", "value", "to_replace", "expr", "sql", "params", "X", "x", "y", "key"})
 _SEED = re.compile(r"seed|random_?state|default_rng", re.I)
@@ -155,11 +155,11 @@ def _roles(node: ast.AST, role: Role, column_keys: set[str]) -> dict[ast.AST, Ro
             )
             return roles | dict.fromkeys(keywords, "data" if name in _MAKES_RECORDS else "setting")
         case ast.keyword(arg=str(name), value=value):
-            is_data = name in _DATA_KEYWORDS or _PERSONAL.search(name)
+            is_data = name in _DATA_KEYWORDS or _names_people(name)
             return {value: _role_of(name, role == "setting" and not is_data)}
         case ast.Assign(targets=[ast.Name(id=name)], value=value):
             own = _role_of_variable(name)
-            lists_columns = name in column_keys and isinstance(value, ast.List) and not _PERSONAL.search(name)
+            lists_columns = name in column_keys and isinstance(value, ast.List) and not _names_people(name)
             return {value: "name" if own == "data" and lists_columns else own}
         case ast.arguments(args=names, defaults=defaults):
             pairs = zip(reversed(names), reversed(defaults), strict=False)
@@ -177,15 +177,19 @@ def _roles(node: ast.AST, role: Role, column_keys: set[str]) -> dict[ast.AST, Ro
 
 
 def _role_of(name: str, is_setting: object) -> Role:
-    return "seed" if _SEED.search(name) and not _PERSONAL.search(name) else "setting" if is_setting else "data"
+    return "seed" if _SEED.search(name) and not _names_people(name) else "setting" if is_setting else "data"
 
 
 def _role_of_variable(name: str) -> Role:
-    return _role_of(name, _SETTING.search(name) and not _PERSONAL.search(name.removesuffix("_names")))
+    return _role_of(name, _SETTING.search(name) and not _names_people(name.removesuffix("_names")))
 
 
 def _is_personal(node: ast.expr) -> bool:
-    return bool(_PERSONAL.search(_name(node)))
+    return _names_people(_name(node))
+
+
+def _names_people(name: str) -> bool:
+    return may_hold_ids(name) or _ABOUT_ROWS.search(name) is not None
 
 
 def _name(node: ast.expr) -> str:

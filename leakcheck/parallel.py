@@ -119,7 +119,6 @@ def _collect(client: Any, pending: dict[Any, int], address: str) -> Iterator[tup
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
-    from distributed.client import ClosedClientError
 
     staffed_at = time.monotonic()
     try:
@@ -142,5 +141,8 @@ def _collect(client: Any, pending: dict[Any, int], address: str) -> Iterator[tup
         raise InputError(
             f"The workers at {address} lack the package {error.name}. Give them the same environment as this machine."
         ) from None
-    except (CancelledError, ConnectionError, ClosedClientError) as error:
+    except Exception as error:
+        # What a closed client raises differs between releases of Dask, and is a bare Exception in the older ones.
+        if client.status == "running" and not isinstance(error, CancelledError | ConnectionError):
+            raise
         raise InputError(f"The Dask scheduler at {address} was lost or cancelled the work ({error}).") from None

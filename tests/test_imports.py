@@ -22,6 +22,7 @@ LAYERS = """
     suppressions parallel
     source rulebook
     magics literals files
+    tables
     result errors version
 """
 DEPTH = {name: depth for depth, line in enumerate(LAYERS.splitlines()) for name in line.split()}

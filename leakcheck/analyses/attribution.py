@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -12,29 +10,21 @@ from leakcheck.analyses.encoding import Encoder
 from leakcheck.analyses.fitting import Fitted
 from leakcheck.analyses.models import Model
 from leakcheck.analyses.stumps import BoostedStumps
-from leakcheck.errors import InputError
 
 EXACT_ROWS = 2000
 ESTIMATED_ROWS = 25
 BACKGROUND_ROWS = 10
+BATCH_CELLS = 2_000_000
 
 
 def _kind(model: Model) -> str | None:
-    """The models whose SHAP values have a closed form, and so need no `shap`."""
+    """The models whose SHAP values have a closed form."""
     estimator = model.estimator
     if isinstance(estimator, LogisticRegression):
         return "linear"
     if hasattr(estimator, "get_booster"):
         return "xgboost"
     return "stumps" if isinstance(estimator, BoostedStumps) else None
-
-
-def require_explainer(model: Model) -> None:
-    if _kind(model) is None and find_spec("shap") is None:
-        raise InputError(
-            f"SHAP importance for {model.name} needs the shap package. "
-            "Install it with: pip install 'leakcheck-audit[shap]', or pass --no-shap."
-        )
 
 
 def rows_to_explain(model: Model) -> int:
@@ -68,8 +58,21 @@ def shares(values: Floats) -> Floats:
 
 
 def _estimated(fitted: Fitted, training: Dataset, values: Floats, seed: int) -> Floats:
-    import shap
+    """Permutation SHAP: a row's values replace the background's in a random order, and are removed in the same order.
 
-    background = np.random.default_rng(seed).permutation(training.values)[:BACKGROUND_ROWS]
-    explainer = shap.PermutationExplainer(fitted.risk, background, seed=seed)
-    return np.asarray(explainer(values, max_evals=2 * values.shape[1] + 1, silent=True).values, dtype=float)
+    That is exact for interactions of up to two features.
+    """
+    random, width = np.random.default_rng(seed), values.shape[1]
+    background = random.permutation(training.values)[:BACKGROUND_ROWS]
+    estimates = np.empty(values.shape)
+    for row, estimate in zip(values, estimates, strict=True):
+        turn = random.permutation(width)
+        entered = turn < np.arange(width + 1)[:, None]
+        masks = np.vstack([entered, ~entered])
+        batches = np.array_split(masks, min(-(-masks.size * len(background) // BATCH_CELLS), len(masks)))
+        risks = np.concatenate(
+            [fitted.risk(np.where(batch[:, None], row, background).reshape(-1, width)) for batch in batches]
+        )
+        adding, removing = np.diff(risks.reshape(2, width + 1, -1).mean(axis=2))
+        estimate[:] = (adding - removing)[turn] / 2
+    return estimates

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from leakcheck.cohort.privacy import LEAST_GROUP
 from leakcheck.errors import InputError
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -57,6 +58,10 @@ class Dataset:
 
     def take(self, rows: Integers) -> Dataset:
         return replace(self, values=self.values[rows], outcome=self.outcome[rows], patients=self.patients[rows])
+
+    def may_describe(self, rows: Flags) -> bool:
+        """Whether these rows are of enough patients for a report to name or sum up their values."""
+        return len(np.unique(self.patients[rows])) >= LEAST_GROUP
 
     def patients_per_class(self) -> list[int]:
         return [len(np.unique(self.patients[self.outcome == label])) for label in (0, 1)]

@@ -91,7 +91,8 @@ def across_sites(
         "predictions are scored on the same sets of rows."
     )
     side_by_side = {str(name): site == at for at, name in enumerate(names)} if len(names) <= SITES_SHOWN else {}
-    _add_shift(analysis.section, data, batch, side_by_side)
+    shown = {name: rows for name, rows in side_by_side.items() if data.may_describe(rows)}
+    _add_shift(analysis.section, data, batch, shown)
     return analysis
 
 

@@ -59,8 +59,6 @@ def stability(
     """
     check_settings(rounds, agreement)
     data, models = Dataset.of(features, outcome, groups), as_models(estimators)
-    for model in models if shap else []:
-        attribution.require_explainer(model)
     plan = splits(data, FOLDS, -(-rounds // FOLDS), run.seed)[:rounds]
     tasks = [(split, shap and number < EXPLAINED_ROUNDS) for number, split in enumerate(plan)]
     results = run_rounds("Stability", partial(_round, data, models), tasks, run)

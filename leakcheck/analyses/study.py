@@ -20,12 +20,14 @@ from leakcheck.analyses.external import across_sites, on_other_table
 from leakcheck.analyses.fitting import Threshold
 from leakcheck.analyses.models import INSTALL_XGBOOST, Estimator, as_models, has_xgboost
 from leakcheck.analyses.rounds import Run
+from leakcheck.analyses.table import rare
 from leakcheck.analyses.table.prepare import Prepared, add_external, prepare
-from leakcheck.analyses.table.reading import TableLike, name_of, read
+from leakcheck.analyses.table.reading import TableLike, as_given, name_of, read
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.analyses.table.screening import IDENTIFIER
 from leakcheck.cohort.output import cohort_file
 from leakcheck.cohort.packs import Pack, load_pack
+from leakcheck.design.wording import quoted
 from leakcheck.errors import InputError
 from leakcheck.files import check_output
 from leakcheck.metrics import plausibility
@@ -102,7 +104,7 @@ def study(
     )
 
     result = Result("study", name_of(data), fail_on=fail_on)
-    if (table := read(data, pack, declared.columns, result)) is None:
+    if (table := read(data, pack, declared.columns, group, result)) is None:
         return result
     ready = prepare(table, declared.completed_by(pack, list(table.columns)) if pack else declared, name_of(data))
     X, y, groups = ready.features, ready.outcome, ready.groups
@@ -113,7 +115,7 @@ def study(
     # Those that can refuse their input come first, so that no long run is lost.
     plan: dict[str, Callable[..., Analysis]] = {}
     if external is not None:
-        if (other := read(external, pack, list(table.columns), result)) is None:
+        if (other := read(external, pack, list(table.columns), group, result)) is None:
             return result
         both = add_external(ready, other, name_of(external))
         elsewhere = partial(on_other_table, both.features, both.outcome, *first, external=both.external)
@@ -167,6 +169,8 @@ def _wanted(names: tuple[str, ...], baseline: bool, elsewhere: bool) -> set[str]
 def _fill(result: Result, ready: Prepared, done: dict[str, Analysis], seed: int) -> None:
     result.sections.append(ready.section)
     result.findings += ready.findings
+    if ready.unnamed:
+        result.private.append(f"Left out because each {rare.REASON}: {quoted(ready.unnamed, 20)}.")
     for analysis in done.values():
         result.sections.append(analysis.section)
         result.evaluations += analysis.evaluations
@@ -191,5 +195,5 @@ def _write_rows(path: Path, table: pd.DataFrame, ready: Prepared, done: list[Ana
     results = {"row": ready.rows.index.to_numpy() + 1, "outcome": ready.outcome}
     results |= {name: values for analysis in done for name, values in analysis.per_row.items()}
     with cohort_file(path) as file:
-        file.add(pl.from_pandas(ids.assign(**results)))
+        file.add(pl.DataFrame([as_given(cells) for cells in pl.from_pandas(ids.assign(**results))]))
         file.keep()

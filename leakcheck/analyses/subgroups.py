@@ -13,9 +13,9 @@ from leakcheck.analyses.held_out import HeldOut
 from leakcheck.analyses.rounds import Run
 from leakcheck.analyses.shift import association
 from leakcheck.cohort.privacy import LEAST_GROUP
-from leakcheck.design.names import has_word
 from leakcheck.metrics.quartiles import quartile_bands
 from leakcheck.result import Cell, Chart, Series, Table
+from leakcheck.tables.names import has_word
 
 MAX_STRATA = 10
 MIN_ROWS_DRAWN = 20
@@ -43,7 +43,7 @@ def strata(data: Dataset, columns: Mapping[str, Column]) -> dict[str, Flags]:
                 label = f"{level:g}" if isinstance(level, float) else level
                 found[f"{name}: {label}"] = column.isin([level]).to_numpy()
         found[f"{name}: missing"] = column.isna().to_numpy()
-    return {label: rows for label, rows in found.items() if len(np.unique(data.patients[rows])) >= LEAST_GROUP}
+    return {label: rows for label, rows in found.items() if data.may_describe(rows)}
 
 
 def results(
@@ -76,8 +76,8 @@ def distributions(data: Dataset, features: list[int], members: dict[str, Flags])
     rows = [summarise(data, feature, list(members.values())) for feature in features]
     gaps = np.isnan(data.values).sum(axis=1)
     if gaps.any():
-        rows.append(["Missing values per row", *(_quartiles(gaps[chosen]) for chosen in members.values())])
-    note = f"Median (quartiles) of the values present, or the share with one value. Blank under {LEAST_GROUP} rows."
+        rows.append(["Missing values per row", *(_quartiles(data, gaps, chosen) for chosen in members.values())])
+    note = f"Median (quartiles) of the values present, or the share with one value. Blank under {LEAST_GROUP} patients."
     return Table("Features by group", ["Feature", *members], rows, note)
 
 
@@ -85,15 +85,16 @@ def summarise(data: Dataset, feature: int, groups: list[Flags]) -> list[Cell]:
     """The feature's name, then its distribution in each group."""
     column, name = data.values[:, feature], data.names[feature]
     present = ~np.isnan(column)
-    samples = [column[chosen & present] for chosen in groups]
+    samples = [chosen & present for chosen in groups]
     distinct, counts = np.unique(column[present], return_counts=True)
     if len(distinct) != 2 and feature not in data.levels:
-        return [name, *map(_quartiles, samples)]
-    if counts.max(initial=0) < LEAST_GROUP:
+        return [name, *(_quartiles(data, column, rows) for rows in samples)]
+    preferred = distinct[np.argsort(-counts, kind="stable")[:MAX_STRATA]] if feature in data.levels else distinct[::-1]
+    level = next((level for level in preferred if data.may_describe(column == level)), None)
+    if level is None:
         return [name, *[None] * len(groups)]
-    level = distinct[counts.argmax()] if feature in data.levels else distinct[-1]
     label = data.levels[feature][int(level)] if feature in data.levels else f"{level:g}"
-    shares = [share(float(np.mean(values == level))) if len(values) >= LEAST_GROUP else None for values in samples]
+    shares = [share(float(np.mean(column[rows] == level))) if data.may_describe(rows) else None for rows in samples]
     return [f"{name} = {label}", *shares]
 
 
@@ -110,7 +111,7 @@ def density_charts(data: Dataset, features: list[int], members: dict[str, Flags]
         series = [
             Series(name, grid.tolist(), _density(values, grid))
             for name, values in samples.items()
-            if len(values) >= MIN_ROWS_DRAWN and low < high
+            if len(values) >= MIN_ROWS_DRAWN and low < high and data.may_describe(members[name] & present)
         ]
         if series:
             charts.append(Chart(f"{data.names[feature]} by group", "line", data.names[feature], "Density", series))
@@ -127,11 +128,11 @@ def _density(values: Floats, grid: Floats) -> list[float]:
     return density
 
 
-def _quartiles(values: Floats) -> Cell:
-    if len(values) < LEAST_GROUP:
+def _quartiles(data: Dataset, column: Floats, rows: Flags) -> Cell:
+    if not data.may_describe(rows):
         return None
     low, middle, high = (
         np.format_float_positional(value, precision=3, fractional=False, trim="-")
-        for value in np.percentile(values, [25, 50, 75])
+        for value in np.percentile(column[rows], [25, 50, 75])
     )
     return f"{middle} ({low} to {high})"

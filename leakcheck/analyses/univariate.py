@@ -53,7 +53,10 @@ def _columns(data: Dataset) -> Iterator[tuple[str, str, Floats]]:
                 indicator = np.where(np.isnan(column), np.nan, column == level)
                 yield f"{name} = {data.levels[feature][int(level)]}", "against the rest", indicator
         elif len(distinct) == 2:
-            yield name, f"{distinct[1]:g} against {distinct[0]:g}", (column - distinct[0]) / np.ptp(distinct)
+            is_flag = set(distinct) == {0, 1}
+            named = is_flag or all(data.may_describe(column == value) for value in distinct)
+            unit = f"{distinct[1]:g} against {distinct[0]:g}" if named else "the higher value against the lower"
+            yield name, unit, (column - distinct[0]) / np.ptp(distinct)
         elif len(distinct) > 2:
             yield name, "per standard deviation", column / np.nanstd(column)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import (
     Array,
     Columns,
@@ -25,6 +24,7 @@ from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on
 from leakcheck.design.near_copies import find_near_copies
 from leakcheck.design.patients import find_patients
 from leakcheck.parallel import one_thread
+from leakcheck.tables import names
 
 MIN_COPIED_RECORDS = 3
 MIN_SHARE = 0.01  # of the rows, or of one class

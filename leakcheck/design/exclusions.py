@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from leakcheck.design.names import has_word, words
+from leakcheck.tables.names import has_word, words
 
 _AFTERWARDS = (
     "deaths?|died|dead|deceased|dod|expired?|mortality|morte?|surviv(?:al|ed|ors?)|alive|vital status|autopsy|"
@@ -14,7 +14,8 @@ _AFTERWARDS = (
     "(?:months|days|time|status|event)"
 )
 _GLUED = (
-    "discharge|disch(?:time|date)|death|diedin|mortality|lengthofstay|expireflag|(?:icu|hosp|hospital|unit)los$|^actual"
+    "discharge|disch(?:time|date)|death|diedin|mortality|lengthofstay|expireflag|(?:icu|hosp|hospital|unit)los$|^actual|"
+    "unabridged|(?:vent|icu|hospital)(?:free)?days|(?:last|final)(?:ward|careunit|unit|service)"
 )
 # A forecast of the event, or an earlier one, is known beforehand.
 _BEFOREHAND = (
@@ -26,6 +27,6 @@ _BEFOREHAND = (
 def is_known_afterwards(name: str) -> bool:
     """Whether the name is that of a death, a discharge, a length of stay or the like."""
     glued = words(name).replace(" ", "")
-    if has_word(name, _BEFOREHAND) or re.match("predicted|previous|prior", glued):
+    if has_word(name, _BEFOREHAND) or re.match("pred(?:icted|vent)|previous|prior", glued):
         return False
     return has_word(name, _AFTERWARDS) or re.search(_GLUED, glued) is not None

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import Array, Columns, as_numbers, factorize, is_missing, is_text, ranks, sample, spread
+from leakcheck.tables import names
 
 MAX_COLUMNS = 40
 MAX_PAIRS = 1500

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import (
     Array,
     Columns,
@@ -25,11 +24,12 @@ from leakcheck.design.columns import (
     spread,
 )
 from leakcheck.design.likeness import Likeness, Witnesses
+from leakcheck.design.wording import quoted
 from leakcheck.errors import InputError
+from leakcheck.tables import names
 
 MAX_ROWS = 12_000
 MAX_UNNAMED_CANDIDATES = 12
-_PLACEHOLDERS = {"", "?", "-", "na", "n/a", "nan", "none", "null", "unknown", "missing", "anonymous"}
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _DATE_OR_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?:\d\d|-?\d*\.\d+$|\d+/\d+")
 
@@ -125,7 +125,7 @@ class _Search:
         values = self.columns[name]
         if self.roles[name] != "person" or values.dtype.kind == "M":
             return False
-        says_id = re.search("id$|mrn|n[or]$|num|nbr|code|name", names.words(name)) is not None
+        says_id = names.says_id(name)
         if not is_text(values) and not says_id and not is_whole(values):
             return False
         distinct = count_distinct(values)
@@ -244,7 +244,7 @@ def _resolve(declared: str, columns: Columns) -> str:
         return declared
     matches = [name for name in columns if name.strip().casefold() == declared.strip().casefold()]
     if len(matches) != 1:
-        known = f"They have {names.quoted(list(columns), 30)}." if columns else "They have no named columns."
+        known = f"They have {quoted(list(columns), 30)}." if columns else "They have no named columns."
         raise InputError(f"The modelled rows have no patient column '{declared}'. {known}")
     return matches[0]
 
@@ -252,7 +252,7 @@ def _resolve(declared: str, columns: Columns) -> str:
 def _without_id(values: Array) -> Array:
     if is_text(values):
         short = np.flatnonzero(np.char.str_len(values) <= 9)
-        spellings = [spell(text) for text in _PLACEHOLDERS for spell in (str.lower, str.upper, str.title)]
+        spellings = [spell(text) for text in names.NOBODY for spell in (str.lower, str.upper, str.title)]
         missing = np.zeros(len(values), dtype=bool)
         missing[short] = np.isin(hash_values(values[short]), hash_values(np.array(spellings)))
         return missing

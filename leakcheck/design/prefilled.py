@@ -9,7 +9,7 @@ import numpy as np
 from leakcheck.design.columns import Array, Columns, class_rows, commonest, decimals, sample
 from leakcheck.design.duplicates import find_exact_copies
 from leakcheck.design.interpolation import TELLING_SHARE, measurements, share_on_lines
-from leakcheck.design.names import quoted
+from leakcheck.design.wording import quoted
 from leakcheck.parallel import one_thread
 
 MAX_ROWS = 20_000

@@ -78,15 +78,6 @@ def is_probability(score: Array) -> bool:
     return bool(score.min() >= 0 and score.max() <= 1)
 
 
-def spelling(label: object) -> str:
-    """One spelling for 1, 1.0, "1.0" and True, so that a label typed as an option finds its class."""
-    text = str(label).strip()
-    try:
-        return f"{float({'true': '1', 'false': '0'}.get(text.lower(), text)):.15g}"
-    except ValueError:
-        return text
-
-
 def as_numbers(values: ArrayLike) -> Array | None:
     try:
         return np.asarray(values, dtype=np.float64)

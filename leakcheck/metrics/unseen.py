@@ -115,15 +115,17 @@ def _regression(rows: tasks.Regression, draws: Draws, unseen: _Unseen) -> Ends:
         return {}
     everyone = np.ones(len(rows.truth), dtype=bool)
     seen = len(rows.truth) / (len(rows.truth) + unseen.rows(everyone))
-    # An error has no bound. The fewer the rows, the further the next one can lie beyond the largest so far.
-    error = (1 + _BEYOND_LARGEST / np.sqrt(len(rows.truth))) * np.abs(rows.score - rows.truth).max()
-    deviation = np.abs(rows.truth - rows.truth.mean()).max()
+    largest, deviation = np.abs(rows.score - rows.truth).max(), np.abs(rows.truth - rows.truth.mean()).max()
     squared, absolute, variance = (each[1:] for each in rows.moments(rows.score, draws))
-    least, most = _mixed(squared, seen, 0, error**2)
+    least, most = _mixed(squared, seen, 0, largest**2)
     narrowest, widest = _mixed(variance, seen, 0, deviation**2)
+    # The fewer the rows, the further the next error can lie beyond the largest so far. R2 is spared that, since
+    # such an outcome adds to the variance too.
+    error = (1 + _BEYOND_LARGEST / np.sqrt(len(rows.truth))) * largest
+    lowest, highest = _mixed(squared, seen, 0, error**2)
     return {
         "r2": (1 - most / narrowest, 1 - least / widest),
-        "rmse": (np.sqrt(least), np.sqrt(most)),
+        "rmse": (np.sqrt(lowest), np.sqrt(highest)),
         "mae": _mixed(absolute, seen, 0, error),
     }
 

@@ -69,7 +69,7 @@ def score(
     report("reading", 0, steps)
     table, other = load(data, request), None
     if threshold_from is not None:
-        only_scores = replace(request, positive=table.positive, fold=None, pooled=False, group=None, subgroups=())
+        only_scores = replace(request, positive=table.event, fold=None, pooled=False, group=None, subgroups=())
         other = load(threshold_from, only_scores)
     target = os.fspath(data) if isinstance(data, str | os.PathLike) else table.name
     result = Result("score", target, notes=table.notes + (other.notes if other else []), fail_on=fail_on)
@@ -155,10 +155,9 @@ def _patients_across_folds(table: Scored) -> list[Finding]:
 def _say_what_was_seen(result: Result, table: Scored) -> None:
     request = table.request
     result.unchecked["leakage"] = "predictions do not show how the model was trained; `leakcheck audit` runs the code"
-    if request.fold is not None and request.group is not None:
+    if table.fold is not None and table.unit is not None:
         result.checked.append("suspected-group-overlap")
-    if request.group is None:
-        result.notes.append("The intervals take each row for a different patient. If not, pass --group.")
+    result.notes += table.patients.notes
     if request.task == "multiclass":
         result.checked.append("no-better-than-majority")
     if request.task != "binary":

@@ -1,4 +1,4 @@
-"""Results by subgroup. No level with few rows is named, so that no patient can be picked out."""
+"""Results by subgroup. No level with few patients is named, so that no patient can be picked out."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from leakcheck.metrics.quartiles import quartile_bands
 from leakcheck.report.wording import estimate, metric_name
 from leakcheck.result import Cell, Section, Table
 from leakcheck.scoring.table import Scored
+from leakcheck.tables import names
 
 MOST_LEVELS = 50
 _SHOWN = {
@@ -30,7 +31,7 @@ def section(table: Scored, labels: dict[str, Array | None]) -> Section:
         for level, members in _levels(cells, table).items():
             for name, label in labels.items():
                 chosen = members & table.known(name)
-                if _people(table, chosen) < LEAST_GROUP:
+                if table.patients.count(chosen) < LEAST_GROUP:
                     rows.append([level, name, f"under {LEAST_GROUP}", *[None] * (len(keys) + binary)])
                     continue
                 scores, sample = evaluate(table.predictions(name, chosen, label, pooled=True), table.request.seed)
@@ -42,12 +43,13 @@ def section(table: Scored, labels: dict[str, Array | None]) -> Section:
     return Section("subgroups", "Subgroups", tables=tables)
 
 
-def _people(table: Scored, rows: Array) -> int:
-    return int(rows.sum()) if table.unit is None else len(np.unique(table.unit[rows]))
-
-
 def _levels(cells: pl.Series, table: Scored) -> dict[str, Array]:
     absent = cells.is_null().to_numpy()
+    if not table.patients.codes and names.may_single_out(cells.name):
+        raise InputError(
+            f"--subgroup {cells.name}: each level may be one patient's, and the table has no id to count them by. "
+            "Pass --group with the patient's id, or choose another column."
+        )
     if cells.dtype.is_numeric() and cells.n_unique() > (12 if cells.dtype.is_float() else 25):
         levels = quartile_bands(cells.cast(pl.Float64).to_numpy())
     else:
@@ -55,6 +57,6 @@ def _levels(cells: pl.Series, table: Scored) -> dict[str, Array]:
         if counts.height > MOST_LEVELS:
             raise InputError(f"--subgroup {cells.name} has over {MOST_LEVELS} levels. Merge some, or choose another.")
         levels = {str(level): (cells == level).fill_null(False).to_numpy() for level in counts["level"]}
-    named = {level: rows for level, rows in levels.items() if _people(table, rows) >= LEAST_GROUP}
+    named = {level: rows for level, rows in levels.items() if table.patients.count(rows) >= LEAST_GROUP}
     rest = ~np.logical_or.reduce([absent, *named.values()])
     return named | {name: rows for name, rows in (("(small groups)", rest), ("(missing)", absent)) if rows.any()}

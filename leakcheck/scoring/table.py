@@ -11,13 +11,16 @@ import numpy as np
 import polars as pl
 
 from leakcheck.cohort.tables import frame_source, open_table
-from leakcheck.cohort.values import MISSING_CODES, infer
+from leakcheck.cohort.values import MISSING_CODES, infer, tidy
 from leakcheck.design.columns import lone_negative
 from leakcheck.errors import InputError
 from leakcheck.metrics import Predictions
-from leakcheck.metrics.predictions import Array, spelling
+from leakcheck.metrics.predictions import Array
 from leakcheck.report.wording import counted
+from leakcheck.scoring import people
 from leakcheck.scoring.request import Request
+from leakcheck.tables.ids import FEWEST_PATIENTS
+from leakcheck.tables.outcomes import Outcome, class_of, spelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +29,6 @@ TableLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | pl.DataFrame"
 
 MOST_CLASSES = 1000
 MOST_SPELLINGS = 8  # of two hard labels
-FEWEST_PATIENTS = 5
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,21 @@ class Scored:
     truth: Array
     scores: dict[str, Array]
     fold: Array | None
-    unit: Array | None
+    patients: people.Patients
     subgroups: list[pl.Series]
-    positive: str | None
+    event: str | None  # the positive class's label
     notes: list[str]
+
+    @property
+    def unit(self) -> Array | None:
+        return self.patients.unit
+
+    @property
+    def positive(self) -> str:
+        """The positive class, as a report may name it."""
+        if self.patients.count(self.truth) < FEWEST_PATIENTS:
+            return f"the value that fewer than {FEWEST_PATIENTS} patients have"
+        return str(self.event)
 
     def known(self, *names: str) -> Array:
         return np.asarray(np.logical_and.reduce([~np.isnan(self.scores[name]) for name in names]))
@@ -62,25 +75,27 @@ class Scored:
         )
 
 
-def _read(data: TableLike, request: Request) -> tuple[str, pl.DataFrame]:
-    """The table's name, and the columns that the request names. No other is kept in memory."""
+def _read(data: TableLike, request: Request) -> tuple[str, pl.DataFrame, dict[str, pl.Series]]:
+    """The table's name, the columns that the request names, and the ids. No other column is kept in memory."""
     if isinstance(data, str | os.PathLike):
         source = open_table(Path(data), request.columns)
     else:
         source = frame_source(data, "the data frame", request.columns)
-    names = list(dict.fromkeys(request.columns))
-    for name in names:
+    for name in request.columns:
         if name not in source.columns:
             from leakcheck.cohort.nodes import suggest  # it imports yaml
 
             raise InputError(f"{source.name} has no column {name!r}. {suggest(name, source.columns)}")
-    columns = pl.concat(batch[names] for batch in source.batches()).get_columns()
-    typed = [infer(cells, source.notation) for cells in columns] if source.is_text else columns
-    return source.name, pl.DataFrame([_blanked(cells, request) for cells in typed])
+    keys = people.id_columns(source.columns, request)
+    cells = pl.concat(batch[list(dict.fromkeys([*request.columns, *keys]))] for batch in source.batches())
+    named = cells[list(dict.fromkeys(request.columns))]
+    typed = [infer(each, source.notation) if source.is_text else each for each in named]
+    ids = {key: tidy(cells[key]) if cells[key].dtype == pl.String else cells[key] for key in keys}
+    return source.name, pl.DataFrame([_blanked(each, request) for each in typed]), ids
 
 
 def load(data: TableLike, request: Request) -> Scored:
-    file, whole = _read(data, request)
+    file, whole, ids = _read(data, request)
     kept = whole[request.truth].is_not_null().to_numpy()
     frame = whole.filter(kept)
     if frame.is_empty():
@@ -98,10 +113,10 @@ def load(data: TableLike, request: Request) -> Scored:
             {name: _numbers(whole[name])[kept] for name in request.scores},
         )
     else:
-        outcome = _one_spelling(outcome)
-        positive = _positive(outcome, request.positive)
-        truth = (outcome == positive).to_numpy()
-        scores = {name: _risks(whole[name], outcome, positive)[kept] for name in request.scores}
+        classes = _two_classes(outcome)
+        (event,) = classes.events([] if request.positive is None else [request.positive])
+        truth, positive = _flags(outcome, event) == 1, classes.written[event]
+        scores = {name: _risks(whole[name], classes, event)[kept] for name in request.scores}
     for name, values in scores.items():
         if (absent := np.isnan(values)).all():
             raise InputError(f"{file}: column {name!r} has no value in any row with an outcome.")
@@ -112,15 +127,10 @@ def load(data: TableLike, request: Request) -> Scored:
             notes.append(f"{note}.")
     if request.task != "multiclass":
         notes += _possible_codes(file, scores | ({request.truth: truth} if request.task == "regression" else {}))
-    fold, unit = (None if name is None else _codes(frame[name]) for name in (request.fold, request.group))
-    if unit is not None and unit.max() + 1 < FEWEST_PATIENTS:
-        raise InputError(
-            f"Column {request.group!r} holds {counted(unit.max() + 1, 'value')}, too few patients for an interval. "
-            "--group takes the patient's id; for results by level, use --subgroup."
-        )
+    fold = None if request.fold is None else _codes(frame[request.fold])
+    patients = people.find({name: cells.filter(kept) for name, cells in ids.items()}, request.group)
     subgroups = [frame[name] for name in request.subgroups]
-    shown = None if positive is None else spelling(positive)
-    return Scored(file, request, truth, scores, fold, unit, subgroups, shown, notes)
+    return Scored(file, request, truth, scores, fold, patients, subgroups, positive, notes)
 
 
 def _blanked(cells: pl.Series, request: Request) -> pl.Series:
@@ -141,29 +151,23 @@ def _possible_codes(file: str, columns: dict[str, Array]) -> list[str]:
     ]
 
 
-def _one_spelling(outcome: pl.Series) -> pl.Series:
-    """Typed by hand, an outcome has both Yes and yes. The commonest spelling stands for all."""
-    if outcome.dtype != pl.String or outcome.n_unique() == 2:
-        return outcome
-    return outcome.to_frame().select(pl.first().mode().min().over(pl.first().str.to_lowercase())).to_series()
-
-
-def _positive(outcome: pl.Series, asked: object) -> object:
-    classes = outcome.unique().sort()
-    if len(classes) == 1:
-        raise InputError(f"Column {outcome.name!r} holds only one class, so there is nothing to tell apart.")
-    if len(classes) > 2:
+def _two_classes(cells: pl.Series) -> Outcome:
+    outcome = Outcome(cells.name, dict(cells.alias("label").value_counts().rows()))
+    if len(outcome.rows) == 1:
+        raise InputError(f"Column {cells.name!r} holds only one class, so there is nothing to tell apart.")
+    if len(outcome.rows) > 2:
         raise InputError(
-            f"Column {outcome.name!r} holds {len(classes):,} different values, and a binary outcome has two. "
+            f"Column {cells.name!r} holds {len(outcome.rows):,} different values, and a binary outcome has two. "
             "Check their spelling, declare a code with --missing, or pass --task multiclass or --task regression."
         )
-    if asked is None:
-        return max(classes, key=str.casefold) if classes.dtype == pl.String else classes[-1]
-    for fold_case in (str, str.casefold):
-        for label in classes:
-            if fold_case(spelling(label)) == fold_case(spelling(asked)):
-                return label
-    raise InputError(f"--positive {asked!r} is not in column {outcome.name!r}, which holds {classes.to_list()}.")
+    return outcome
+
+
+def _flags(cells: pl.Series, event: str) -> Array:
+    """1 for the event, 0 for the other class and NaN for an empty cell."""
+    labels = cells.drop_nulls().unique()
+    flags = pl.Series([float(class_of(label) == event) for label in labels])
+    return cells.replace_strict(labels, flags, default=None, return_dtype=pl.Float64).to_numpy()
 
 
 def _numbers(cells: pl.Series) -> Array:
@@ -179,14 +183,11 @@ def _numbers(cells: pl.Series) -> Array:
     return numbers.to_numpy()
 
 
-def _risks(cells: pl.Series, outcome: pl.Series, positive: object) -> Array:
+def _risks(cells: pl.Series, outcome: Outcome, event: str) -> Array:
     """Continuous scores as they are; hard labels as 1 for the positive class, whichever that is."""
     levels = cells.drop_nulls().unique()
-    if len(levels) <= MOST_SPELLINGS:
-        said = {level: spelling(level).casefold() for level in levels}
-        if said and set(said.values()) <= {spelling(label).casefold() for label in outcome.unique()}:
-            flags = {level: float(label == spelling(positive).casefold()) for level, label in said.items()}
-            return cells.replace_strict(flags, default=None, return_dtype=pl.Float64).to_numpy()
+    if 0 < len(levels) <= MOST_SPELLINGS and all(class_of(level) in outcome.rows for level in levels):
+        return _flags(cells, event)
     values = _numbers(cells)
     outside = np.unique(values[(values < 0) | (values > 1)])
     if len(outside) == 1 and outside[0] in MISSING_CODES and len(levels) > 3:

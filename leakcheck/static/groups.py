@@ -10,6 +10,7 @@ from leakcheck.static import indexing, names, reductions, sampling, scores
 from leakcheck.static.rows import cut, group_cut, ungrouped
 from leakcheck.static.trace import Call
 from leakcheck.static.values import NOTHING, Value, learned, leaves, sequence, unboxed
+from leakcheck.tables.names import is_within_patient
 
 _AGGREGATES = vocabulary.STATISTICS | {"size", "count", "nunique", "first", "last"}
 
@@ -20,7 +21,7 @@ class Grouping:
 
     @property
     def per_patient(self) -> bool:
-        return any(isinstance(key, str) and names.PATIENT_KEY.search(key) for key in self.keys)
+        return any(isinstance(key, str) and is_within_patient(key) for key in self.keys)
 
 
 def method(call: Call, table: Value, grouping: Grouping) -> Value:

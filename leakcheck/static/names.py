@@ -90,4 +90,3 @@ COMPARISONS = {"eq": "Eq", "ne": "NotEq", "lt": "Lt", "le": "LtE", "gt": "Gt", "
 COLUMN_KEY = re.compile(r"col|feat|target|label|var|predictor|outcome|attr|field", re.IGNORECASE)
 ROW_KEY = re.compile(r"id[sx]|ind|ix|mask|msk|train|test|val|fold|row|split|sample|^(tr|te|va)$", re.IGNORECASE)
 SPLIT_NAME = re.compile(r"train|test|val(id|$|_)|dev$|hold", re.IGNORECASE)
-PATIENT_KEY = re.compile(r"patient|subject|person|user|customer|stay|hadm|encounter|record|^(unique)?p?id$", re.I)

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from leakcheck import InputError
-from leakcheck.analyses import attribution, yardstick
+from leakcheck.analyses import yardstick
 from leakcheck.analyses.baseline import baseline
 from leakcheck.analyses.conformal import conformal
 from leakcheck.analyses.external import across_sites, on_other_table
@@ -84,10 +85,11 @@ def test_stability_finds_planted_exceptions_and_the_feature_behind_them(cohort, 
     assert np.sum([series.y for series in analysis.section.charts[0].series], axis=0) == pytest.approx(1)
 
 
-def test_shap_for_other_models_names_its_extra(cohort, monkeypatch):
-    monkeypatch.setattr(attribution, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"leakcheck-audit\[shap\].*--no-shap"):
-        stability(*cohort(), GaussianNB())
+def test_stability_needs_no_extra(cohort, quick, table_of, monkeypatch):
+    for extra in ("xgboost", "shap"):
+        monkeypatch.setitem(sys.modules, extra, None)
+    importance = table_of(stability(*cohort(200), rounds=4, run=quick).section, "SHAP importance by model")
+    assert max(importance, key=lambda name: float(importance[name]["Gradient boosting"][:-1])) == "lactate"
 
 
 def test_subgroups_win_where_the_pattern_reverses_an_effect(quick):

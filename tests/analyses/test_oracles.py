@@ -1,5 +1,8 @@
 """Each method against an independent implementation."""
 
+import itertools
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -10,6 +13,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 
+from leakcheck.analyses import attribution
 from leakcheck.analyses.attribution import shap_values
 from leakcheck.analyses.conformal import p_values
 from leakcheck.analyses.dataset import Dataset
@@ -72,6 +76,24 @@ def test_shap_values_of_additive_models_equal_their_definition(cohort, name):
         known[:, feature] = data.values[0, feature]
         expected = fitted.estimator.decision_function(fitted.encode(known)).mean() - margin
         assert found[feature] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("batch", [50, 1_000_000])
+def test_estimated_shap_values_equal_shapleys_for_pairwise_interactions(monkeypatch, batch):
+    def risk(rows):
+        return rows[:, 0] * rows[:, 1] + np.sin(rows[:, 2]) + (rows[:, 3] > 0) * rows[:, 0]
+
+    def worth(known):
+        return risk(np.where(np.isin(range(4), known), row, background)).mean()
+
+    monkeypatch.setattr(attribution, "BATCH_CELLS", batch)
+    row, *background = np.random.default_rng(0).normal(size=(11, 4))
+    orders = list(itertools.permutations(range(4)))
+    gains = [
+        [worth(order[: order.index(f) + 1]) - worth(order[: order.index(f)]) for f in range(4)] for order in orders
+    ]
+    fitted, training = SimpleNamespace(risk=risk, encode=None), SimpleNamespace(values=np.array(background))
+    assert shap_values(as_model("forest"), fitted, training, row[None], 3)[0] == pytest.approx(np.mean(gains, axis=0))
 
 
 def test_shap_values_of_xgboost_add_up_to_the_margin(cohort):

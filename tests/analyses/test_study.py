@@ -116,6 +116,22 @@ def test_a_pack_gives_the_roles_and_the_exclusions(run, table):
     assert ["known only after the time of prediction", "sofa"] in result.sections[0].tables[0].rows
 
 
+def test_a_pack_vouches_only_for_what_it_declares_as_known_in_time(table, tmp_path):
+    (tmp_path / "pack.yaml").write_text(
+        "roles: {outcome: status, event: Expired, known_after: [sofa]}\n"
+        "columns: {status: text, sofa: integer, lactate: number, sex: text}\n"
+        "derive: {worst: sofa + 1, worse: worst * lactate, doubled: 2 * lactate}\n"
+    )
+    (tmp_path / "ranges.yaml").write_text("columns: {lactate: number}\n")
+    for pack, options, features in (
+        ("pack.yaml", {}, "lactate, sex, doubled"),
+        ("pack.yaml", {"keep": "ward"}, "lactate, sex, ward, doubled"),
+        ("ranges.yaml", {"outcome": "status"}, "lactate, age, sex, ward, albumin, sofa, hospital"),
+    ):
+        result = leakcheck.study(table, rules=tmp_path / pack, models="lasso", folds=2, repeats=1, jobs=1, **options)
+        assert f"The features used: {features}." in result.sections[0].text
+
+
 def test_a_table_that_breaks_its_pack_is_not_studied(run):
     Path("pack.yaml").write_text("columns: {lactate: {range: [3, 4]}}\n")
     outcome = run("--rules", "pack.yaml", "--target", "status")

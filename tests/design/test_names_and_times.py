@@ -73,6 +73,9 @@ def test_unreadable_times_name_the_cause_and_no_value(texts, cause):
         "readmitted",
         "dod",
         "died_30d",
+        "unabridgedactualventdays",
+        "last_wardid",
+        "last_careunit",
     ],
 )
 def test_names_known_afterwards(name):
@@ -88,6 +91,9 @@ def test_names_known_afterwards(name):
         "predictedhospitalmortality",
         "mortality_risk_score",
         "prior_los",
+        "predventdays",
+        "first_wardid",
+        "last_creatinine",
         "studied",
         "vaginal_discharge",
         "father_died",

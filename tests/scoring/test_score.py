@@ -70,7 +70,7 @@ def test_the_command_scores_each_column_and_names_no_patient(frame, tmp_path):
 
 
 def test_sections(frame):
-    result = leakcheck.score(frame, "died", ["model", "apache"], subgroup=["ward", "age"])
+    result = leakcheck.score(frame.drop(columns="patient"), "died", ["model", "apache"], subgroup=["ward", "age"])
     (compared,) = table(result, "comparison")
     assert compared["difference"] == pytest.approx(value(result, "auroc") - value(result, "auroc", 1))
     assert compared["p"] < 0.001
@@ -131,8 +131,14 @@ def test_folds(frame):
 def test_the_positive_class(frame):
     expected = sk.roc_auc_score(frame.died, frame.model)
     named = frame.assign(died=frame.died.map({1: "died", 0: "survived"}))
-    assert [finding.rule for finding in leakcheck.score(named, "died", "model").findings] == ["worse-than-chance"]
-    for outcome, positive in ((named.died, "Died"), (frame.died == 1, "TRUE"), (1.0 - frame.died, "0")):
+    backwards = leakcheck.score(named, "died", "model", positive="survived")
+    assert [finding.rule for finding in backwards.findings] == ["worse-than-chance"]
+    for outcome, positive in (
+        (named.died, None),
+        (named.died, "Died"),
+        (frame.died == 1, "TRUE"),
+        (1.0 - frame.died, "0"),
+    ):
         result = leakcheck.score(frame.assign(died=outcome), "died", "model", positive=positive)
         assert value(result, "auroc") == pytest.approx(expected)
     hard = named.assign(model=np.where(frame.model > 0.5, "died", "survived"))
@@ -175,7 +181,7 @@ def test_two_rows_give_a_result_that_can_be_stored(scores):
         ("--truth died --score died", "both"),
         ("--truth fold --score model", "4 different values"),
         ("--truth died --score ward", "finite numbers"),
-        ("--truth died --score model --positive yes", "--positive 'yes'"),
+        ("--truth died --score model --positive dead", "No row of 'died' is dead"),
         ("--truth died --score model --alert-rate 5", "between 0 and 1"),
         ("--truth died --score model --alert-rate 1% --threshold youden", "Choose one"),
         ("--truth died --score model --threshold high", "not a valid float"),

@@ -10,17 +10,18 @@ from pandas.api.types import is_numeric_dtype
 
 from leakcheck.analyses.analysis import share
 from leakcheck.analyses.dataset import Dataset, Flags, Integers
-from leakcheck.analyses.table import cells, screening
+from leakcheck.analyses.table import cells, rare, screening
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.cohort.nodes import suggest
 from leakcheck.cohort.values import MISSING_CODES
 from leakcheck.design.columns import joined, lone_negative
 from leakcheck.design.exclusions import is_known_afterwards
-from leakcheck.design.names import quoted
 from leakcheck.design.proxies import Proxy
+from leakcheck.design.wording import quoted
 from leakcheck.errors import InputError
 from leakcheck.report.wording import counted, listed
 from leakcheck.result import Cell, Finding, Section, Table
+from leakcheck.tables.names import is_patient_id
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Prepared:
     outcomes: dict[str, Integers]
     groups: Integers
     left_out: dict[str, str]
+    unnamed: list[str]  # those left out whose names no report may give
     section: Section
     findings: list[Finding]
 
@@ -66,6 +68,18 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
     Dataset.of(np.zeros((len(rows), 1)), outcome, groups)  # too few events is the first thing to know
 
     left_out = screening.unfit_columns(candidates, declared, patient_column)
+    ids_known = bool(declared.group or patient_column or any(map(is_patient_id, candidates.columns)))
+    if not ids_known:
+        personal = screening.personal_text(candidates, declared)
+        for column in personal.keys() & {*declared.by, declared.site}:
+            raise InputError(
+                f"Each level of {column!r} may be one patient's, and the table has no id to count them by. "
+                "Pass --group with the patient's id, or choose another column."
+            )
+        left_out = personal | left_out
+    unnamed = rare.rare_columns(candidates, groups, ids_known)
+    unnamed = {name: stem for name, stem in unnamed.items() if name not in (*declared.columns, *declared.in_pack)}
+    left_out |= dict.fromkeys(unnamed, rare.REASON)
     proxies = screening.proxies(candidates.drop(columns=list(left_out), errors="ignore"), outcomes)
     suspects = [column for proxy in proxies for column in proxy.columns if column not in declared.keep]
     left_out |= dict.fromkeys(suspects, "may give the outcome away")
@@ -86,11 +100,12 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
     used = [*features, *declared.comparators]
     rows, coded = _without_missing_codes(rows, used)
     meaning = " or ".join(
-        f"{target} is {' or '.join(cells.as_written(rows[target], events[target]))}" for target in events
+        f"{target} is {' or '.join(cells.as_written(rows[target], events[target], groups))}" for target in events
     )
     text = [
         f"{len(rows):,} rows and {counted(len(features), 'feature')}. {outcome.sum():,} rows "
         f"({share(outcome.mean())}) have the outcome: {meaning}.",
+        f"The features used: {', '.join(features)}.",
         *notes,
     ]
     if len(rows) < len(table):
@@ -102,9 +117,9 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
     ]:
         text.append(f"Read as numbers, with < and > ignored and other text as missing: {quoted(parsed, 10)}.")
     text += [f"{code:g} is read as missing in {quoted(columns, 10)}." for code, columns in coded.items()]
-    section = Section("table", "The table", text, _left_out_table(left_out))
+    section = Section("table", "The table", text, _left_out_table(left_out, unnamed))
     findings = [_finding(proxy, declared) for proxy in proxies]
-    return Prepared(declared, rows, features, events, outcomes, groups, left_out, section, findings)
+    return Prepared(declared, rows, features, events, outcomes, groups, left_out, list(unnamed), section, findings)
 
 
 def add_external(home: Prepared, table: pd.DataFrame, name: str) -> WithExternal:
@@ -114,7 +129,10 @@ def add_external(home: Prepared, table: pd.DataFrame, name: str) -> WithExternal
     whole = _typed(table, home.declared)
     events = {}
     for target, values in home.events.items():
-        if not home.declared.positive and len(cells.classes(whole[target]) | cells.classes(home.rows[target])) > 2:
+        if (
+            not home.declared.positive
+            and len(cells.outcome_of(whole[target]).rows | cells.outcome_of(home.rows[target]).rows) > 2
+        ):
             raise InputError(f"{name} spells {target!r} otherwise than the main table. Recode it, or pass --positive.")
         events[target] = cells.event_values(whole[target], home.declared.positive or values)
     rows, outcomes = _with_outcomes(whole, events)
@@ -166,11 +184,14 @@ def _without_missing_codes(rows: pd.DataFrame, columns: list[str]) -> tuple[pd.D
     return rows, coded
 
 
-def _left_out_table(left_out: dict[str, str]) -> list[Table]:
+def _left_out_table(left_out: dict[str, str], unnamed: dict[str, str | None]) -> list[Table]:
     rows: list[list[Cell]] = [
         [why, ", ".join(column for column in left_out if left_out[column] == why)]
         for why in dict.fromkeys(left_out.values())
+        if why != rare.REASON
     ]
+    if unnamed:
+        rows.append([rare.REASON, rare.in_words(unnamed.values())])
     note = "--keep COL puts one back. --known-after COL leaves out another that is not known in time."
     return [Table("Columns left out", ["Why", "Columns"], rows, note)] if rows else []
 

@@ -17,10 +17,12 @@ from leakcheck.cohort.locate import locate
 from leakcheck.cohort.model import Pack
 from leakcheck.cohort.run import run_pack, start_scans
 from leakcheck.cohort.tables import frame_source, open_table
-from leakcheck.cohort.values import Notation, infer
+from leakcheck.cohort.values import Notation, infer, tidy
 from leakcheck.errors import InputError
 from leakcheck.files import sha256
 from leakcheck.result import Result
+from leakcheck.tables import names
+from leakcheck.tables.ids import holds_patient_ids, merges_ids, read_ids, require_all_digits
 
 TableLike: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | pl.DataFrame"
 
@@ -29,7 +31,9 @@ def name_of(data: TableLike) -> str:
     return os.fspath(data) if isinstance(data, str | os.PathLike) else "data frame"
 
 
-def read(data: TableLike, pack: Pack | None, expected: Collection[str], result: Result) -> pd.DataFrame | None:
+def read(
+    data: TableLike, pack: Pack | None, expected: Collection[str], group: str | None, result: Result
+) -> pd.DataFrame | None:
     """The table, or None if it breaks the pack. Checksums, findings and the cohort's flow go into `result`."""
     if not isinstance(data, str | os.PathLike | pd.DataFrame | pl.DataFrame):
         raise InputError(f"A study takes a path or a data frame, not a {type(data).__name__}.")
@@ -37,7 +41,8 @@ def read(data: TableLike, pack: Pack | None, expected: Collection[str], result: 
     if pack is None:
         source = open_table(given, expected) if isinstance(given, Path) else frame_source(given, "the frame", expected)
         _record(source.path, result)
-        return source.inferred().to_pandas()
+        notation = source.notation if source.is_text else None
+        return pl.DataFrame([_typed(cells, notation, group) for cells in source.whole()]).to_pandas()
 
     if not (isinstance(given, Path) and given.is_dir()):
         pack = _for_one_table(pack, given, result)
@@ -56,10 +61,36 @@ def read(data: TableLike, pack: Pack | None, expected: Collection[str], result: 
         result.sections += checked.sections
         result.unchecked["study"] = f"{name_of(data)} does not pass the pack {pack.name}, so no model was fitted"
         return None
-    declared = pack.cohort_columns
-    columns = [cells if cells.name in declared else infer(cells, Notation()) for cells in pl.concat(batches)]
-    frame = pl.DataFrame(columns).to_pandas()
-    return frame.set_axis(respell(list(frame.columns), expected), axis="columns")
+    cohort = pl.concat(batches)
+    notations = [None if name in pack.cohort_columns else Notation() for name in cohort.columns]
+    cohort.columns = respell(cohort.columns, expected)
+    group = group or pack.roles.patient
+    columns = [_typed(cells, notation, group) for cells, notation in zip(cohort, notations, strict=True)]
+    return pl.DataFrame(columns).to_pandas()
+
+
+def _typed(cells: pl.Series, notation: Notation | None, group: str | None) -> pl.Series:
+    """Without a `notation`, the cells have their type already. Ids that must not become numbers are categories."""
+    typed = cells if notation is None else infer(cells, notation)
+    if cells.name != group and not (names.is_within_patient(cells.name) and names.is_identifier(cells.name)):
+        return typed
+    written = tidy(cells) if cells.dtype == pl.String else cells
+    is_patient = cells.name == group or (group is None and holds_patient_ids(written))
+    if is_patient:
+        require_all_digits(written)
+    may_be_numbers = typed.dtype.is_numeric() or typed.dtype == pl.String
+    if is_patient or (may_be_numbers and merges_ids(written, typed.cast(pl.Float64, strict=False))):
+        return read_ids(written).cast(pl.Categorical)
+    return typed
+
+
+def as_given(ids: pl.Series) -> pl.Series:
+    """Ids that were read as categories, as whole numbers again where that loses nothing."""
+    if ids.dtype != pl.Categorical:
+        return ids
+    text = ids.cast(pl.String)
+    whole = text.cast(pl.Int64, strict=False)
+    return whole if whole.cast(pl.String).equals(text) else text
 
 
 def _for_one_table(pack: Pack, data: Path | pd.DataFrame | pl.DataFrame, result: Result) -> Pack:

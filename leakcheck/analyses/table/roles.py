@@ -19,6 +19,8 @@ class Declared:
     keep: tuple[str, ...] = ()
     by: tuple[str, ...] = ()
     missing: tuple[float, ...] = ()
+    in_pack: tuple[str, ...] = ()  # the columns that a pack declares or derives
+    only_in_pack: bool = False  # the pack describes a prediction, so nothing vouches for any other column
 
     @property
     def columns(self) -> list[str]:
@@ -29,12 +31,23 @@ class Declared:
         roles = pack.roles
         targets = self.targets or ((roles.outcome,) if roles.outcome else ())
         event = (roles.event,) if roles.event and targets == (roles.outcome,) else ()
-        later = [name for name in (roles.outcome, *roles.known_after) if name in present and name not in targets]
+        later = [name for name in _known_after(pack, [*targets, *self.known_after]) if name in present]
         return replace(
             self,
             targets=targets,
             positive=self.positive or event,
             group=self.group or (roles.patient if roles.patient in present else None),
-            known_after=(*self.known_after, *filter(None, later)),
+            known_after=(*self.known_after, *(name for name in later if name not in (*targets, *self.known_after))),
             drop=(*self.drop, *(name for name in present if name == roles.time)),
+            in_pack=(*pack.cohort_columns, *pack.derived),
+            only_in_pack=bool(roles.outcome or roles.known_after),
         )
+
+
+def _known_after(pack: Pack, also: list[str]) -> list[str]:
+    """The outcome, the columns that are marked so, and all that is derived from any of them."""
+    later = [*filter(None, [pack.roles.outcome]), *pack.roles.known_after, *also]
+    for name, formula in pack.derived.items():  # each can use only those before it
+        if not set(formula.columns).isdisjoint(later):
+            later.append(name)
+    return list(dict.fromkeys(later))

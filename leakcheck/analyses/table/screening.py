@@ -11,14 +11,14 @@ from pandas.api.types import is_numeric_dtype, is_string_dtype
 
 from leakcheck.analyses.dataset import Integers
 from leakcheck.analyses.table.roles import Declared
-from leakcheck.cohort.privacy import looks_like_id
-from leakcheck.design import names
 from leakcheck.design.columns import Array, is_whole, joined
 from leakcheck.design.duplicates import find_duplicates
 from leakcheck.design.patients import find_patients
 from leakcheck.design.proxies import Proxy, find_proxies
+from leakcheck.tables import names
 
 IDENTIFIER = "an identifier"
+UNDECLARED = "not declared in the pack, so it may be known only later"
 FEWEST_IDS = 11
 _DECORATED = r"\(\d[\d.,]*\)|-?\d[\d.,]* ?[-%]"
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -35,6 +35,8 @@ def arrays(frame: pd.DataFrame) -> dict[str, Array]:
 def unfit_columns(frame: pd.DataFrame, declared: Declared, patient_column: str | None) -> dict[str, str]:
     """Why each column is no feature, going by its role and its form."""
     guessed = {str(name): _unfit(str(name), column) for name, column in frame.items()}
+    if declared.only_in_pack:
+        guessed |= {name: UNDECLARED for name, why in guessed.items() if not why and name not in declared.in_pack}
     guessed |= dict.fromkeys(filter(None, [patient_column]), IDENTIFIER)
     guessed |= dict.fromkeys(declared.known_after, "known only after the time of prediction")
     guessed |= dict.fromkeys(declared.comparators, "an existing score")
@@ -52,7 +54,7 @@ def _unfit(name: str, column: pd.Series[Any]) -> str | None:
         return "the same in every row"
     if is_numeric_dtype(column):
         counts_rows = distinct == len(column) and (present.is_monotonic_increasing or np.ptp(present) < len(column))
-        named = role in ("person", "encounter", "id") or looks_like_id(name)
+        named = role in ("person", "encounter", "id") or names.is_identifier(name)
         return (
             IDENTIFIER if is_whole(present.to_numpy()) and distinct >= FEWEST_IDS and (named or counts_rows) else None
         )
@@ -61,10 +63,19 @@ def _unfit(name: str, column: pd.Series[Any]) -> str | None:
     if distinct >= FEWEST_IDS and present.str.fullmatch(_DECORATED).any() and present.str.match(r"[-(]?\d").all():
         return "numbers in a form that is not read, such as (5), 5- or 5%"
     if distinct >= FEWEST_IDS and (
-        role in ("person", "encounter", "id") or (role != "category" and looks_like_id(name))
+        role in ("person", "encounter", "id") or (role != "category" and names.is_identifier(name))
     ):
         return IDENTIFIER
     return "text that differs in most rows" if distinct >= FEWEST_IDS and distinct > len(present) / 2 else None
+
+
+def personal_text(frame: pd.DataFrame, declared: Declared) -> dict[str, str]:
+    """For a table without ids, in which a level of many rows may still be one patient's."""
+    personal = [
+        str(name) for name, column in frame.items() if is_string_dtype(column) and names.may_single_out(str(name))
+    ]
+    why = "its values may each be one patient's; --group would show whether they are"
+    return {name: why for name in personal if name not in declared.keep}
 
 
 def proxies(features: pd.DataFrame, outcomes: Mapping[str, Integers]) -> list[Proxy]:

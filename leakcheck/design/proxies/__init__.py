@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from leakcheck.design.columns import Array, Columns, as_numbers, count_distinct, factorize, is_missing, ranks, sample
-from leakcheck.design.names import quoted
 from leakcheck.design.proxies.classes import ClassTests
 from leakcheck.design.proxies.pairs import find_pairs
 from leakcheck.design.proxies.quantities import find_quantity_proxies
 from leakcheck.design.proxies.variables import Proxy, read_variables
+from leakcheck.design.wording import quoted
 from leakcheck.parallel import one_thread
 from leakcheck.result import Task
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import Array
 from leakcheck.design.proxies.separation import TELLING_STRAYS, Agreement, best_cut, missing_strays
 from leakcheck.design.proxies.variables import Proxy, Variable, stands_alone
+from leakcheck.tables import names
 
 MAX_LEVELS = 40
 STRONG_AUROC = 0.9

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from leakcheck.design.columns import Array, commonest
-from leakcheck.design.names import quoted
 from leakcheck.design.proxies.separation import TELLING_STRAYS, Agreement, best_cut, missing_strays
 from leakcheck.design.proxies.variables import Proxy, Variable
+from leakcheck.design.wording import quoted
 
 SCREENED_ROWS = 60  # of each class
 MAX_CONFIRMED = 30

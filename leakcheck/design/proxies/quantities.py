@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import MAX_DECIMALS, Array, decimals, ranks, sample
 from leakcheck.design.proxies.variables import Proxy, Variable, standardized, stands_alone
+from leakcheck.design.wording import quoted
+from leakcheck.tables import names
 
 MIN_ROWS = 20
 MAX_PAIRED = 40
@@ -127,5 +128,5 @@ def _pairs(variables: list[Variable], target: Array) -> Iterator[Proxy]:
                     if _is_linear(values[known], target[known], 1e-6 * values[known].std()):
                         seen.add(pair)
                         columns = first.columns + second.columns
-                        message = f"The {word} of {names.quoted(columns)} gives the outcome in {known.sum():,} rows."
+                        message = f"The {word} of {quoted(columns)} gives the outcome in {known.sum():,} rows."
                         yield Proxy(columns, True, message, {"kind": "pair", "rows": int(known.sum())})

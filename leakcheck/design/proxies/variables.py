@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from leakcheck.design import names
 from leakcheck.design.columns import Array, Columns, as_numbers, factorize, is_missing, is_text, lone_negative, ranks
 from leakcheck.design.exclusions import is_known_afterwards
+from leakcheck.design.wording import quoted
 from leakcheck.result import Cell
+from leakcheck.tables import names
 
 MAX_VARIABLES = 150
 
@@ -62,7 +63,7 @@ class Variable:
 
     @property
     def label(self) -> str:
-        return names.quoted(self.columns) if len(self.columns) == 1 else f"The category in {names.quoted(self.columns)}"
+        return quoted(self.columns) if len(self.columns) == 1 else f"The category in {quoted(self.columns)}"
 
     @property
     def named(self) -> bool:

@@ -1,0 +1,1 @@
+"""Ids and outcomes, read the same way by every command."""
