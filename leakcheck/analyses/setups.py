@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 
@@ -65,6 +66,17 @@ def setups(
         "quote it."
     )
     return Analysis(section, unchecked=unchecked)
+
+
+def check_samplers() -> None:
+    """Some releases of imbalanced-learn admit a scikit-learn that they cannot import."""
+    try:
+        import_module("imblearn.over_sampling")
+    except ImportError as error:
+        raise InputError(
+            f"`setups` needs imbalanced-learn, which cannot be imported ({error}). "
+            "Upgrade it with: pip install --upgrade imbalanced-learn"
+        ) from None
 
 
 def _resample(name: str, seed: int, inputs: Floats, outcome: Integers) -> tuple[Floats, Integers]:

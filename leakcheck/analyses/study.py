@@ -88,6 +88,8 @@ def study(
     stability.check_settings(rounds, agreement)
     conformal.check_confidence(confidence)
     patterns.check_sizes(min_subgroup, max_subgroup)
+    if "setups" in wanted:
+        setups.check_samplers()
     chosen = [] if isinstance(models, list | tuple) and not models else as_models(models)
     pack = None if rules is None else load_pack(rules)
     declared = Declared(

@@ -30,6 +30,12 @@ class Patients:
         counts = [np.count_nonzero(np.bincount(each[rows])) for each in self.codes.values()]
         return int(min(counts, default=rows.sum()))
 
+    def common_levels(self, cells: pl.Series, least: int) -> pl.Series:
+        """The values that this many patients share, in order."""
+        ids = {str(at): each for at, each in enumerate(self.codes.values() or [np.arange(len(cells))])}
+        counts = pl.DataFrame({"level": cells, **ids}).drop_nulls().group_by("level").n_unique()
+        return counts.filter(pl.min_horizontal(*ids) >= least)["level"].sort()
+
 
 def id_columns(columns: list[str], request: Request) -> list[str]:
     """The patients' ids, or else those of their stays and records."""

@@ -53,10 +53,10 @@ def _levels(cells: pl.Series, table: Scored) -> dict[str, Array]:
     if cells.dtype.is_numeric() and cells.n_unique() > (12 if cells.dtype.is_float() else 25):
         levels = quartile_bands(cells.cast(pl.Float64).to_numpy())
     else:
-        counts = cells.drop_nulls().alias("level").value_counts().filter(pl.col("count") >= LEAST_GROUP).sort("level")
-        if counts.height > MOST_LEVELS:
+        common = table.patients.common_levels(cells, LEAST_GROUP)
+        if len(common) > MOST_LEVELS:
             raise InputError(f"--subgroup {cells.name} has over {MOST_LEVELS} levels. Merge some, or choose another.")
-        levels = {str(level): (cells == level).fill_null(False).to_numpy() for level in counts["level"]}
+        levels = {str(level): (cells == level).fill_null(False).to_numpy() for level in common}
     named = {level: rows for level, rows in levels.items() if table.patients.count(rows) >= LEAST_GROUP}
     rest = ~np.logical_or.reduce([absent, *named.values()])
     return named | {name: rows for name, rows in (("(small groups)", rest), ("(missing)", absent)) if rows.any()}

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -160,6 +161,12 @@ def test_bad_input_exits_with_its_cause(run, arguments, message):
     outcome = run(*arguments.split())
     assert outcome.exit_code == 2
     assert message in outcome.output
+
+
+def test_a_broken_sampler_is_named_before_the_table_is_read(monkeypatch):
+    monkeypatch.setitem(sys.modules, "imblearn.over_sampling", None)
+    with pytest.raises(leakcheck.InputError, match="upgrade imbalanced-learn"):
+        leakcheck.study("absent.csv", "status", analyses="setups")
 
 
 def test_a_target_of_one_class_is_named(table):
