@@ -41,16 +41,16 @@ def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple
     """The evaluation, and the warnings on how plausible its honest numbers are."""
     assessment, cohort = case.assessment, case.cohort
     replicates = 2000 if assessment.role == "result" and number < _WITH_INTERVALS else 0
-    settings = Settings.of(assessment.folds, assessment.pooled)
+    settings = Settings.of(assessment.written, assessment.pooled)
 
     def scored(arm: Arm) -> tuple[Predictions, Scores, Sample]:
         predictions = settings.oriented(_predictions(case, arm))
         scores, sample = evaluate(predictions, seed, replicates)
         return predictions, settings.restated(scores, arm.folds, arm.pooled), sample
 
-    written, scores, sample = scored(Arm(assessment.folds, assessment.pooled, None))
+    written, scores, sample = scored(Arm(assessment.written, assessment.pooled, None))
     honest = written
-    sample.synthetic = int((~lineage.is_original(assessment.rows)).sum())
+    sample.synthetic = int((~lineage.is_original(np.concatenate([f.rows for f in assessment.written]))).sum())
     evaluation = Evaluation(
         assessment.model, assessment.task, scores, samples={"reported": sample}, design=assessment.design,
         role=assessment.role, headline=assessment.headline, printed=assessment.printed,

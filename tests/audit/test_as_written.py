@@ -76,3 +76,8 @@ def test_variants_agree_with_scikit_learn():
     ]:
         expected = function(predictions.truth, given, sample_weight=weights)
         assert Variant("positive", True, False).value(key, predictions, weights) == pytest.approx(expected)
+
+
+def test_a_best_fold_is_shown_as_the_script_reports_it(study):
+    code = "print(min(-cross_val_score(LinearRegression(), df[F], df.cost, scoring='neg_mean_absolute_error')))"
+    assert study.audit(code).evaluations[0].reported["mae"].value == pytest.approx(study.printed(code))

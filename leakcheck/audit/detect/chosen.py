@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from leakcheck.audit.detect.exposure import Exposure
 from leakcheck.audit.detect.leaks import Remedy
-from leakcheck.audit.detect.reuse import FEWEST_RIVALS
 from leakcheck.audit.evaluations.assessments import Assessment
 from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.selections import FEWEST_RIVALS
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.provenance import union
@@ -29,6 +29,8 @@ def _serves_another_fold(assessment: Assessment, seen: Exposure) -> bool:
 
 
 def judge_score(lineage: Lineage, assessment: Assessment, fold: Fold, seen: Exposure, test_rows: str) -> Choice | None:
+    if assessment.selection is not None and seen.lesson.bit & assessment.scores:
+        return None  # reported once, as the pick
     if not seen.is_supervised(True) or _serves_another_fold(assessment, seen):
         return None
     lesson, trace, one_fold = seen.lesson, lineage.trace, len(assessment.folds) == 1

@@ -54,18 +54,8 @@ class Case:
 
 
 def headline_value(assessment: Assessment, folds: list[Fold] | None = None, pooled: bool | None = None) -> float | None:
-    predictions = to_predictions(folds or assessment.folds, assessment.pooled if pooled is None else pooled)
+    predictions = to_predictions(folds or assessment.written, assessment.pooled if pooled is None else pooled)
     return point_scores(predictions).get(assessment.headline)
-
-
-def _keep_only_winners(assessments: list[Assessment]) -> None:
-    """Of many models compared on the same rows, the result is the one that was picked."""
-    for assessment in assessments:
-        rivals = [each for each in assessment.rivals if each.role == "result"]
-        if assessment.role == "result" and len(assessment.rivals) >= reuse.FEWEST_RIVALS and len(rivals) > 1:
-            winner = max(rivals, key=lambda each: headline_value(each) or -np.inf)
-            for each in rivals:
-                each.role = "result" if each is winner else "tuning"
 
 
 def _excuse_inner_folds(cases: list[Case]) -> None:
@@ -97,7 +87,6 @@ def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, decla
 
 def examine(lineage: Lineage, declared: Declared) -> list[Case]:
     assessments = find_assessments(lineage)
-    _keep_only_winners(assessments)
     cases = [Case(assessment) for assessment in assessments]
     cohorts: dict[object, tuple[Cohort, list[tuple[Proxy, Remedy]]]] = {}
     for case in cases:

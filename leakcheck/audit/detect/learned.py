@@ -9,6 +9,7 @@ from leakcheck.audit.evaluations.assessments import Assessment
 from leakcheck.audit.evaluations.cohort import runs_backwards
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
+from leakcheck.audit.evaluations.selections import site_of_choice
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.result import Cell
 
@@ -38,8 +39,8 @@ class Examiner:
         remedy.hide.add(lesson.site)
         if seen.of_plain_list:
             remedy.impossible = "leakcheck cannot redo this step from the training rows alone"
-        picks = [pick.site for pick in self.lineage.trace.picks if pick.marks & lesson.bit]
-        return Leak(rule, picks[0] if picks else lesson.site, message, evidence, remedy, [lesson.site] if picks else [])
+        site = site_of_choice(self.lineage.trace.picks, lesson.bit) if lesson.kind == "score" else None
+        return Leak(rule, site or lesson.site, message, evidence, remedy, [lesson.site] if site else [])
 
     def _judge(self, seen: Exposure) -> Leak | None:
         lesson = seen.lesson

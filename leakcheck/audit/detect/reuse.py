@@ -5,11 +5,22 @@ from __future__ import annotations
 from leakcheck.audit.detect.leaks import Leak, Remedy
 from leakcheck.audit.evaluations.assessments import Assessment
 from leakcheck.audit.evaluations.lineage import Lineage, same_rows
+from leakcheck.audit.evaluations.selections import FEWEST_RIVALS, site_of_choice
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.records import HANDMADE
+from leakcheck.result import Cell
 
-FEWEST_RIVALS = 3  # comparing two models is the point of many a study
+_BEST_MODEL = (
+    "This is the best of {count} models, picked by its score on the same {rows:,} rows; no other rows were kept to "
+    "score the winner."
+)
+_SELECTED = {
+    "fold": "This is the best of {count} folds or splits, picked by its own score; no mean over them stands beside it.",
+    "cut-off": "This is the best of {count} decision thresholds, picked by its score on the same {rows:,} rows.",
+    "output": "This is the best of {count} outputs of the model, picked by its score on the same {rows:,} rows.",
+    "direction": "The predictions are turned round if they score below chance on the same {rows:,} rows.",
+}
 
 
 def train_rows_scored(lineage: Lineage, assessment: Assessment, fold: Fold) -> list[Leak]:
@@ -47,23 +58,16 @@ def stopped_on_test(fold: Fold) -> list[Leak]:
 
 
 def picked_on_test(assessment: Assessment) -> list[Leak]:
-    count = len(assessment.rivals)
-    if assessment.pick is None or count < FEWEST_RIVALS:
+    count, rows, selection = len(assessment.rivals), len(unique(assessment.rows)), assessment.selection
+    if selection is not None:
+        site, count, message = selection.site, selection.count, _SELECTED[selection.kind]
+    elif assessment.pick is not None and count >= FEWEST_RIVALS:
+        site, message = assessment.pick.site, _BEST_MODEL
+    else:
         return []
-    rows = len(unique(assessment.rows))
-    message = (
-        f"This is the best of {count} models, picked by its score on the same {rows:,} rows; no other rows were kept "
-        "to score the winner."
-    )
-    return [
-        Leak(
-            "tuned-on-test",
-            assessment.pick.site,
-            message,
-            {"candidates": count, "held_out_rows": rows},
-            Remedy(repick=True),
-        )
-    ]
+    rule = "threshold-on-test" if selection is not None and selection.kind == "cut-off" else "tuned-on-test"
+    evidence: dict[str, Cell] = {"candidates": count, "held_out_rows": rows}
+    return [Leak(rule, site, message.format(count=count, rows=rows), evidence, Remedy(repick=True))]
 
 
 def split_picked_on_test(lineage: Lineage, fold: Fold) -> list[Leak]:
@@ -71,7 +75,7 @@ def split_picked_on_test(lineage: Lineage, fold: Fold) -> list[Leak]:
     for move in lineage.moves(fold.test_history):
         scores = [lesson for lesson in lineage.lessons(move.picked_by) if lesson.kind == "score"]
         if move.kind == "split" and any(same_rows(lesson.rows, fold.rows) for lesson in scores):
-            site = next((pick.site for pick in lineage.trace.picks if pick.marks & scores[-1].bit), move.key[0])
+            site = site_of_choice(lineage.trace.picks, scores[-1].bit) or move.key[0]
             message = f"The split's seed was chosen by the score on its own {len(fold.rows):,} test rows."
             remedy = Remedy(redraw=True)
             return [Leak("tuned-on-test", site, message, {"held_out_rows": len(fold.rows)}, remedy, [move.key[0]])]

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from leakcheck.audit.evaluations import selections
 from leakcheck.audit.evaluations.lineage import Lineage, same_rows, set_digest
+from leakcheck.audit.evaluations.selections import FEWEST_RIVALS, Selection
 from leakcheck.audit.evaluations.trials import Fold, Trial, find_trials, folds_of, label_scorings, metric_key, task_of
-from leakcheck.metrics import Predictions
+from leakcheck.metrics import Predictions, point_scores
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.provenance import Marks, union
 from leakcheck.probe.protocol.records import COPY, Array, Pick, roots
 from leakcheck.result import Task
 
+_LOSSES = ("rmse", "mae", "brier", "log_loss")
 _REPEATS = 5  # as many scorings of one model from one line are a bootstrap or a permutation loop
 
 
@@ -29,11 +32,17 @@ class Assessment:
     role: Literal["result", "training", "tuning"] = "result"
     rivals: list[Assessment] = field(default_factory=list)  # it was picked from these, by its score on these rows
     pick: Pick | None = None
+    selection: Selection | None = None
     out_of_bag: bool = False  # a bootstrap validation, of which only the rows left out of each sample count here
 
     @property
     def first(self) -> Fold:
         return self.folds[0]
+
+    @property
+    def written(self) -> list[Fold]:
+        """The folds as the script reports them."""
+        return self.folds if self.selection is None else self.selection.written
 
     @property
     def task(self) -> Task:
@@ -214,6 +223,7 @@ def _is_nested(inner: Fold, outer: Fold) -> bool:
 def _only_tunes(assessment: Assessment, other: Assessment) -> bool:
     """A score is only tuning if it steered one on other rows, or the fit of a later one on the same rows."""
     picked = len(assessment.rivals) > 1 and other not in assessment.rivals
+    picked |= assessment.selection is not None and other.selection is None and other.model == assessment.model
     for fold in other.folds:
         watched = fold.fit.watched is not None and bool(isin(assessment.rows, fold.fit.watched).all())
         steered = (fold.fit_steering | fold.output_steering) & assessment.scores
@@ -225,24 +235,114 @@ def _only_tunes(assessment: Assessment, other: Assessment) -> bool:
     return later and _steers_fit(assessment, other.first)
 
 
-def _note_rivals(lineage: Lineage, results: list[Assessment]) -> None:
-    digests = {id(each): set_digest(unique(each.rows)) for each in results}
-    compared: dict[tuple[int, int], list[Assessment]] = {}
-    last: dict[tuple[int, int], Pick] = {}
-    for pick in lineage.trace.picks:
-        named = [each for each in results if each.scores & pick.marks]
-        for each in named:
-            if sum(
-                digests[id(other)] == digests[id(each)] and other.first.fit is not each.first.fit for other in named
-            ):
-                key = (pick.site, digests[id(each)])
-                last[key] = pick
-                if each not in compared.setdefault(key, []):
-                    compared[key].append(each)
-    for key, rivals in compared.items():
-        for each in rivals:
-            if len(rivals) > len(each.rivals):
-                each.rivals, each.pick = rivals, last[key]
+def merit(assessment: Assessment, folds: list[Fold], pooled: bool) -> float:
+    """How good these folds are by the metric that the script picked on."""
+    chosen_by = assessment.selection or assessment.pick
+    marks = 0 if chosen_by is None else chosen_by.marks
+    picked = [each for each in assessment.first.trial.scorings if each.scores & marks]
+    scores = point_scores(to_predictions(folds, pooled))
+    key = next(key for key in (*selections.criterion(assessment.first, picked), assessment.headline) if key in scores)
+    value = scores[key]
+    return -np.inf if value is None else -value if key in _LOSSES else value
+
+
+def _got(folds: list[Fold], marks: Marks) -> float | None:
+    """The value that the script picked on, if it was recorded, and signed so that more is better."""
+    picked = [(fold, each) for fold in folds for each in fold.scorings if each.lesson & marks]
+    if not picked or any(len(each.values) != 1 or each.metric != picked[0][1].metric for _, each in picked):
+        return None
+    fold, first = picked[0]
+    key, value = metric_key(first.metric, fold.task), float(np.mean([each.values[0] for _, each in picked]))
+    is_loss = key in _LOSSES or "loss" in first.function
+    return None if key == "custom" else -abs(value) if is_loss else value
+
+
+def merits(assessment: Assessment, options: list[list[Fold]], marks: Marks) -> list[float]:
+    got = [_got(folds, marks) for folds in options]
+    if None not in got:
+        return [float(np.nan_to_num(each or 0.0, nan=-np.inf)) for each in got]
+    return [merit(assessment, folds, assessment.pooled) for folds in options]
+
+
+def _seeking_best(assessment: Assessment, options: list[list[Fold]], picks: list[Pick], alike: bool) -> list[Pick]:
+    """Not the picks that take the worst score. Of repeats that are `alike`, best and worst are only a range."""
+    values = merits(assessment, options, union(pick.marks for pick in picks))
+    worst = [pick for pick in picks if pick.kept is not None and np.isclose(abs(pick.kept), abs(min(values)))]
+    if min(values) == max(values):
+        return picks
+    is_range = alike and any(all(fold.scores & pick.marks for folds in options for fold in folds) for pick in worst)
+    return [pick for pick in picks if pick not in worst and not (is_range and pick.kind == "extreme")]
+
+
+def _note_rivals(contests: list[Pick], results: list[Assessment]) -> None:
+    by_rows: dict[int, list[Assessment]] = {}
+    for each in results:
+        by_rows.setdefault(set_digest(unique(each.rows)), []).append(each)
+    for group in (group for group in by_rows.values() if len(group) > 1):
+        picks = [pick for pick in contests if len({id(e.first.fit) for e in group if e.scores & pick.marks}) > 1]
+        if any(pick.kept is not None for pick in picks):
+            named = [each for each in group if any(each.scores & pick.marks for pick in picks)]
+            alike = len({(each.model, str(each.first.fit.parameters)) for each in named}) == 1
+            picks = _seeking_best(named[0], [each.folds for each in named], picks, alike)
+        for site in dict.fromkeys(pick.site for pick in picks):
+            here = [pick for pick in picks if pick.site == site]
+            whole = replace(here[-1], marks=union(pick.marks for pick in here))
+            rivals = [each for each in group if each.scores & whole.marks]
+            for each in rivals:
+                if len(rivals) > len(each.rivals):
+                    each.rivals, each.pick = rivals, whole
+
+
+def _best_fold(each: Assessment, contests: list[Pick], summaries: list[Pick]) -> Selection | None:
+    """The best fold or split, where nothing sums them all up."""
+    picks = [pick for pick in contests if len({fold.scores & pick.marks for fold in each.folds} - {0}) > 1]
+    picks = picks and _seeking_best(each, [[fold] for fold in each.folds], picks, alike=True)
+    marks = union(pick.marks for pick in picks) & each.scores
+    if not picks or any(all(fold.scores & marks & whole.marks for fold in each.folds) for whole in summaries):
+        return None
+    each.selection = Selection("fold", picks[-1].site, marks, len(each.folds), each.folds)
+    values = merits(each, [[fold] for fold in each.folds], marks)
+    return replace(each.selection, written=[each.folds[int(np.argmax(values))]])
+
+
+def _best_output(each: Assessment, contests: list[Pick]) -> Selection | None:
+    """The best of one model's cut-offs, rounds or blends, where the script reports the very score that it picked."""
+    for site in dict.fromkeys(pick.site for pick in contests if pick.marks & each.first.scores):
+        here = [pick for pick in contests if pick.site == site]
+        marks = union(pick.marks for pick in here) & each.scores
+        varied = selections.varied_outputs(each.first, marks)
+        paths = frozenset(scoring.path for scoring in varied)
+        options = selections.alternatives(each.folds, paths)
+        if not options or not _seeking_best(each, options, here, alike=False):
+            continue
+        each.selection = Selection(selections.kind_of(varied[0], each.first), site, marks, len(options), [], paths)
+        at_once = each.pooled or any(all(fold.scores & pick.marks for fold in each.folds) for pick in here)
+        parts = [options] if at_once else [[[fold] for fold in folds] for folds in zip(*options, strict=True)]
+        written = [fold for part in parts for fold in part[int(np.argmax(merits(each, part, marks)))]]
+        return replace(each.selection, written=written)
+    return None
+
+
+def _flip(each: Assessment, picks: list[Pick]) -> Selection | None:
+    pick = selections.flip_among(picks, each.folds)
+    if pick is None:
+        return None
+    written = []
+    for part in [each.folds] if each.pooled else [[fold] for fold in each.folds]:
+        below = (point_scores(to_predictions(part, True))["auroc"] or 0) < 0.5
+        written += [selections.turned_round(fold) if below else fold for fold in part]
+    return Selection("direction", pick.site, each.scores, 2, written)
+
+
+def _note_picks(lineage: Lineage, results: list[Assessment]) -> None:
+    picks = lineage.trace.picks
+    contests, summaries = selections.contests(picks), [pick for pick in picks if pick.kind == "summary"]
+    _note_rivals(contests, results)
+    pooled = {id(fold.fit) for each in results if each.pooled for fold in each.folds}
+    # One trial gives an evaluation for each cut-off that it reports; the last stands for the pick.
+    for each in {id(each.first.trial): each for each in results if len(each.rivals) < FEWEST_RIVALS}.values():
+        by_fold = None if id(each.first.fit) in pooled else _best_fold(each, contests, summaries)
+        each.selection = _flip(each, picks) or _best_output(each, contests) or by_fold
 
 
 def _out_of_bag(assessments: list[Assessment]) -> list[Assessment]:
@@ -270,8 +370,16 @@ def find_assessments(lineage: Lineage) -> list[Assessment]:
         elif assessment.first.fit.shuffled and not all(other.first.fit.shuffled for other in assessments):
             assessment.role = "tuning"  # the null of a permutation test
     results = [assessment for assessment in assessments if assessment.role == "result"]
-    _note_rivals(lineage, results)
+    _note_picks(lineage, results)
     for assessment in results:
         if any(other is not assessment and _only_tunes(assessment, other) for other in results[::-1]):
             assessment.role = "tuning"
+        elif assessment.selection is not None:
+            assessment.rivals = [assessment]  # the pick is repaired among its own folds
+    for assessment in results:  # of many models compared on the same rows, the result is the one that was picked
+        rivals = [each for each in assessment.rivals if each.role == "result"]
+        if assessment.pick is not None and len(assessment.rivals) >= FEWEST_RIVALS and len(rivals) > 1:
+            values = merits(assessment, [each.folds for each in rivals], assessment.pick.marks)
+            for number, each in enumerate(rivals):
+                each.role = "result" if number == np.argmax(values) else "tuning"
     return assessments

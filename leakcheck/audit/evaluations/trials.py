@@ -115,7 +115,7 @@ class Fold:
 
     @property
     def scores(self) -> Marks:
-        return union(scoring.lesson for scoring in self.trial.scorings)
+        return union(scoring.scores for scoring in self.trial.scorings)
 
 
 def metric_key(name: str, task: Task) -> str:
@@ -141,14 +141,26 @@ def _chain(lineage: Lineage, number: int | None) -> list[Fit]:
     return fits[::-1]
 
 
+def _credit_counts(lineage: Lineage) -> None:
+    """A statistic of predictions and their outcomes, such as `(predicted == y).mean()`, is their last scoring's."""
+    trace, latest = lineage.trace, dict[int, Scoring]()
+    by_lesson = {scoring.lesson: scoring for scoring in trace.scorings}
+    for lesson in (lesson for lesson in trace.lessons if lesson.kind == "score" and lesson.keys):
+        if lesson.bit in by_lesson:
+            latest[lesson.keys] = by_lesson[lesson.bit]
+        elif lesson.keys in latest and (union(lesson.operands) | lesson.picked_by) & latest[lesson.keys].truth_marks:
+            latest[lesson.keys].counts |= lesson.bit
+
+
 def find_trials(lineage: Lineage) -> list[Trial]:
     trace, trials = lineage.trace, dict[object, Trial]()
+    _credit_counts(lineage)
     scored = {
         trace.predictions[n].fit for scoring in trace.scorings if not scoring.implied for n in scoring.predictions
     }
     for clock, scoring in enumerate(trace.scorings):
         predictions = [trace.predictions[number] for number in scoring.predictions]
-        if scoring.implied and predictions[0].fit in scored:
+        if scoring.implied and scoring.given is None and predictions[0].fit in scored:
             continue
         usable = all(p.features.rows is not None and trace.fits[p.fit].features.rows is not None for p in predictions)
         if scoring.rows is None or not predictions or not usable or len(scoring.rows) != len(scoring.truth):
@@ -232,8 +244,13 @@ def label_scorings(trial: Trial, task: Task) -> list[list[Scoring]]:
     hard = [s for s in trial.scorings if s.given is not None and task != "regression" and is_hard(s.given, classes)]
     variants = Counter(path for path, _ in {(s.path, digest(plain(s.given))) for s in hard})  # type: ignore[arg-type]
     groups: dict[int, list[Scoring]] = {}
+    called = any(not s.implied and variants[s.path] < SWEEP for s in hard)
     for scoring in hard:
-        if variants[scoring.path] < SWEEP:
+        # Beside labels that a metric was given, counts at a fixed cut-off only describe strata of risk.
+        incidental = (
+            scoring.implied and called and not all_members(scoring.marks) & union(s.scores for s in trial.scorings)
+        )
+        if variants[scoring.path] < SWEEP and not incidental:
             groups.setdefault(digest(plain(scoring.given)), []).append(scoring)  # type: ignore[arg-type]
     return list(groups.values())
 
@@ -281,6 +298,18 @@ def folds_of(lineage: Lineage, trial: Trial, labelled: list[Scoring], task: Task
         hard = own_label if label is None else label[at]
         folds.append(Fold(trial, fits, predictions, scorings, task, trial.rows[at], truth[at], part, hard))
     return folds
+
+
+def with_given(fold: Fold, scoring: Scoring) -> Fold:
+    """The fold with the labels or scores that one of its trial's scorings was given."""
+    assert scoring.given is not None
+    same = np.array_equal(fold.rows, fold.trial.rows)
+    given = scoring.given if same else scoring.given[find(roots(fold.rows), roots(fold.trial.rows))]
+    alike = [s for s in fold.trial.scorings if s.given is not None and np.array_equal(s.given, scoring.given)]
+    if fold.task != "regression" and is_hard(given, unique(fold.truth)):
+        soft = [s for s in fold.scorings if s.given is not None and not is_hard(s.given, unique(fold.truth))]
+        return replace(fold, label=plain(given), scorings=soft + alike)
+    return replace(fold, score=_as_score(given, fold.task), label=None, scorings=alike)
 
 
 def _same_coding(label: Array, truth: Array, task: Task) -> bool:

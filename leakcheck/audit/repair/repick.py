@@ -1,10 +1,12 @@
-"""The honest score of a script that picks the best of its models on the test rows."""
+"""The honest score of a script that picks its best model, fold, cut-off or direction on the test rows."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from leakcheck.audit.detect.examine import Arm, Case, headline_value
+from leakcheck.audit.detect.examine import Arm, Case
+from leakcheck.audit.evaluations import selections
+from leakcheck.audit.evaluations.assessments import merit
 from leakcheck.audit.evaluations.sides import draw
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.probe.protocol.ids import find
@@ -16,6 +18,14 @@ def repick(case: Case, candidates: list[list[Fold]], seed: int) -> Arm | str:
     """Pick among the script's models on some of the scored rows, and score the winner on the rest, in turn."""
     assessment = case.assessment
     assert case.cohort is not None
+    selection = assessment.selection
+    if selection is not None and selection.kind == "fold":
+        return Arm(candidates[0], assessment.pooled, None)
+    if selection is not None and selection.kind == "direction":
+        return Arm([selections.unflipped(fold) for fold in candidates[0]], assessment.pooled, None)
+    if selection is not None and not (candidates := selections.alternatives(candidates[0], selection.paths)):
+        return "the repaired run did not score every candidate"
+    pooled = assessment.pooled or len(candidates[0]) == 1
     if len(candidates[0]) == 1:
         whole = candidates[0][0]
         fewest = np.unique(whole.truth, return_counts=True)[1].min() if whole.task != "regression" else _REPICK_FOLDS
@@ -28,16 +38,6 @@ def repick(case: Case, candidates: list[list[Fold]], seed: int) -> Arm | str:
         return "the models were compared on different folds"
     chosen = []
     for number in range(len(candidates[0])):
-
-        def others(folds: list[Fold], left_out: int = number) -> float:
-            return (
-                headline_value(
-                    assessment,
-                    folds[:left_out] + folds[left_out + 1 :],
-                    len(assessment.folds) == 1 or assessment.pooled,
-                )
-                or -np.inf
-            )
-
-        chosen.append(max(candidates, key=others)[number])
+        values = [merit(assessment, folds[:number] + folds[number + 1 :], pooled) for folds in candidates]
+        chosen.append(candidates[int(np.argmax(values))][number])
     return Arm(chosen, assessment.pooled, None)

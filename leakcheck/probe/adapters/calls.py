@@ -52,7 +52,7 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
         if pair is not None:
             scoring.record(tracer, call, *pair)
         extra |= _learned_meanwhile(tracer, call, learned)
-        if pair is None and tracer.unscored:
+        if pair is None and tracer.provenance.predictions:
             hand_scores.note_call(tracer, call, inputs)
         in_place = (
             (result is None or result is call.receiver)  # from pandas 3, such a call returns the table

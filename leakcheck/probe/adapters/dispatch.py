@@ -135,7 +135,9 @@ def _own_call(tracer: Tracer, call: Call) -> Any:
         for name in lent:
             tracer.named.pop(name, None)
         tracer.named.update({name: named[name] for name in lent if name in named})
-        if tracer.provenance.predictions and all(each.implied for each in tracer.trace.scorings[scorings:]):
+        if tracer.provenance.predictions and all(
+            each.implied and each.given is None for each in tracer.trace.scorings[scorings:]
+        ):
             pair = scoring.find_pair(tracer, call)
             if pair is not None and any(isinstance(item, (float, np.floating, dict)) for item in returned):
                 tracer.tag(call.site, result, scoring.record(tracer, call, *pair))

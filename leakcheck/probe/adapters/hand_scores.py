@@ -11,15 +11,27 @@ from ..core import lookup, tables
 from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from ..protocol.ids import isin
+from ..protocol.ids import isin, unique
 from ..protocol.provenance import Marks, either_way
-from ..protocol.records import Array, Scoring
+from ..protocol.records import Array, Prediction, Scoring
 from .sklearn import predicting
 
 _COLLECTORS = {
     "DataFrame", "concat", "concatenate", "hstack", "column_stack", "r_", "c_", "assign", "append", "extend", "format",
 }  # fmt: skip
 _FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
+_REACHES = {"ge": True, "lt": True, "gt": False, "le": False}  # whether a value at the cut-off counts as above it
+_CUT, _PAIRED = "cut", "paired"
+
+
+@dataclass
+class Cut:
+    """The labels that the script last made by cutting predictions, until they meet their outcomes."""
+
+    rows: Array
+    above: Array
+    marks: Marks
+    history: int
 
 
 @dataclass
@@ -35,6 +47,8 @@ def note_call(tracer: Tracer, call: Call, inputs: list[Carrier]) -> None:
     """A library call that was given predictions, and beside them other values or the frame that holds both."""
     if call.name in _COLLECTORS or call.name.startswith(("to_", "save", "dump")):
         return
+    if call.name in _REACHES and len(call.args) == 2:
+        _note_cut(tracer, call)
     marks = 0
     for value, shadow in inputs:
         own = shadow.total()
@@ -42,7 +56,93 @@ def note_call(tracer: Tracer, call: Call, inputs: list[Carrier]) -> None:
             marks |= own & tracer.provenance.predictions or own
         elif call.name in _FRAME_SCORERS:
             marks |= own
+    if call.function is zip and marks & tracer.provenance.predictions and marks & tracer.provenance.origins:
+        tracer.learned[_PAIRED] = marks  # its items come without marks
+    _count_cut(tracer, call.site, [value for value, _ in inputs], marks)
     note_meeting(tracer, call.site, marks)
+
+
+def note_mask(tracer: Tracer, site: int, values: Any, mask: Any) -> None:
+    """`flagged[y == 1]`, or `y[flagged]`."""
+    own = tracer.shadows.marks(values)
+    _count_cut(tracer, site, [values, mask], own | tracer.shadows.marks(mask))
+    if own & tracer.unscored:
+        note_meeting(tracer, site, own | tracer.shadows.marks(mask))
+
+
+def _predictions_in(tracer: Tracer, marks: Marks) -> list[tuple[int, Prediction]]:
+    return [(number, each) for number, each in enumerate(tracer.trace.predictions) if each.bit & marks]
+
+
+def _note_cut(tracer: Tracer, call: Call) -> None:
+    """`risk >= cut`, for all rows at once, for those of one class, or for one at a time."""
+    left, right = map(tracer.shadows.marks, call.args)
+    first = bool(left & tracer.provenance.predictions) or not (left or right & tracer.provenance.predictions)
+    risk, limit = call.args if first else call.args[::-1]
+    own, shadow = tracer.shadows.marks(risk), tracer.shadows.with_rows(risk)
+    paired = not own and isinstance(risk, (float, np.floating)) and _PAIRED in tracer.learned
+    own = tracer.learned[_PAIRED] & ~tracer.provenance.origins if paired else own
+    is_number = isinstance(limit, (float, np.floating))
+    if not is_number or not own & tracer.provenance.predictions or own & tracer.provenance.origins:
+        return
+    made = [each for _, each in _predictions_in(tracer, own)]
+    outcome = lookup.outcome_bits(tracer, tracer.trace.fits[made[0].fit].label_marks)
+    values, rows = np.asarray(risk), None if shadow is None else shadow.rows
+    by_class = shadow is not None and bool(shadow.picked_by & outcome) and len(made) == 1
+    by_class = by_class and len(values) < len(made[0].features.hashes)
+    if rows is None or by_class:
+        whole = made[0].label if made[0].score is None else made[0].score
+        whole = whole if whole is None or whole.ndim == 1 else whole[:, -1]
+        if len(made) > 1 or whole is None or not np.isin(values, whole).all():
+            return
+        values, rows = whole, made[0].features.rows
+    if rows is None or values.dtype.kind != "f" or values.size != len(rows) or len(unique(values.ravel())) < 3:
+        return
+    above = values.ravel() >= limit if _REACHES[call.name] == first else values.ravel() > limit
+    marks = own | tracer.shadows.marks(limit) & ~tracer.provenance.predictions | call.loose
+    tracer.learned[_CUT] = Cut(rows, above, marks, made[0].features.history if shadow is None else shadow.history)
+    if paired:
+        del tracer.learned[_PAIRED]
+    if by_class or paired:
+        _count_cut(tracer, call.site, [], marks | outcome)
+
+
+def forget_cut(tracer: Tracer, marks: Marks) -> None:
+    if _CUT in tracer.learned and not tracer.learned[_CUT].marks & ~marks:
+        del tracer.learned[_CUT]
+
+
+def _count_cut(tracer: Tracer, site: int, values: list[Any], marks: Marks) -> None:
+    """If the last cut's labels meet their outcomes here, the script is counting hits at that cut-off."""
+    cut: Cut | None = tracer.learned.get(_CUT)
+    if cut is None or not marks & tracer.provenance.origins or tracer.trace.sites[site].plotting:
+        return
+    predicted = cut.marks & tracer.provenance.predictions
+    carrying = [each for each in values if tracer.shadows.marks(each) & predicted and tables.width(each) < 2]
+    is_soft = any(np.asarray(each).dtype.kind == "f" and not np.isin(each, (0, 1)).all() for each in carrying)
+    if not marks & predicted or is_soft:
+        return
+    made = _predictions_in(tracer, predicted)
+    outcome = lookup.outcome_bits(tracer, tracer.trace.fits[made[0][1].fit].label_marks)
+    if not marks & outcome:
+        return
+    del tracer.learned[_CUT]
+    numbers = [number for number, _ in made]
+    earlier = [s for s in tracer.trace.scorings[-20:] if s.predictions == numbers and np.array_equal(s.rows, cut.rows)]  # type: ignore[arg-type]
+    found = earlier[-1].truth if earlier else lookup.outcomes(tracer, cut.rows, outcome, tracer.provenance.predictions)
+    classes = [] if found is None else np.unique(tables.as_vector(found))
+    if len(classes) != 2:
+        return
+    lesson = tracer.learn(site, "score", "confusion", cut.rows, keys=predicted).bit
+    tracer.provenance.scores |= lesson
+    tracer.unscored &= ~predicted
+    truth, labels = tables.as_vector(found), np.asarray(classes)[cut.above.astype(int)]
+    facts: dict[str, Any] = {"truth_marks": marks & outcome, "implied": True}
+    path = tracer.path(site)
+    tracer.trace.scorings.append(
+        Scoring(path, "custom", numbers, cut.rows, truth, labels, cut.marks, cut.history, lesson, **facts)
+    )
+    tracer.reached(path, cut.rows)
 
 
 def note_meeting(tracer: Tracer, site: int, marks: Marks) -> None:

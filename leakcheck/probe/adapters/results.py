@@ -13,9 +13,9 @@ from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.provenance import RANDOM, Marks, union
-from . import combining, python, reductions, reshaping, selections, subscripts
+from . import combining, picks, python, reductions, reshaping, selections, subscripts
 from .pandas import grouping
-from .sklearn import estimators, scoring
+from .sklearn import estimators
 from .sklearn.estimators import Fitted
 
 _POSITIONS = {"where", "nonzero", "flatnonzero", "argwhere", "setdiff1d", "intersect1d", "union1d", "difference"}
@@ -86,8 +86,8 @@ def observe(
     if call.name in _GROWERS and call.receiver is not None and not tables.is_table(call.receiver):
         _grow(tracer, call, inputs, extra)
         return
-    if call.name in scoring.PICKERS and tracer.provenance.scores:
-        scoring.note_pick(tracer, call, extra | union(tracer.shadows.marks(value) for value in call.inputs()))
+    if tracer.provenance.scores:
+        picks.note_call(tracer, call, result, extra)
     if result is None or (
         not in_place and not isinstance(result, int) and any(result is value for value in call.inputs())
     ):

@@ -219,8 +219,8 @@ def read(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, re
             tracer.trace.picks.append(Pick(site, scores, len(tracer.trace.scorings)))
     if shadow is not None and isinstance(shadow.extra, hand_scores.Curve):
         hand_scores.note_point(tracer, site, shadow.extra, key, key_marks(tracer, site, key))
-    elif shadow is not None and shadow.marks & tracer.unscored and not tables.width(base) and _is_mask(key):
-        hand_scores.note_meeting(tracer, site, shadow.marks | tracer.shadows.marks(key))
+    elif shadow is not None and tracer.provenance.predictions and not tables.width(base) and _is_mask(key):
+        hand_scores.note_mask(tracer, site, base, key)
     if shadow is not None and hasattr(base, "lazy") and type(end) in (str, list):
         tracer.shadows.put(result, shadow.but(marks=shadow.total(), columns=None))  # columns of a polars frame
         return result

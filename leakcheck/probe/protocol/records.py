@@ -210,15 +210,25 @@ class Scoring:
     search: bool = False  # the best score of a search, with no held-out score beside it
     values: list[float] = field(default_factory=list)  # what the script got, for each name in `metric`
     weights: Array | None = None
+    counts: Marks = 0  # the statistics that the script then took of these predictions and their outcomes
+
+    @property
+    def scores(self) -> Marks:
+        return self.lesson | self.counts
 
 
 @dataclass
 class Pick:
-    """A comparison of scores."""
+    """Something that was done with scores."""
 
     site: int
     marks: Marks
     clock: int  # how many scorings came before
+    kind: str = "position"  # or extreme, comparison, summary, flip; chance or distance, which may lead to a flip
+    kept: float | None = None  # an extreme: its value
+    sides: list[tuple[Marks, float]] = field(default_factory=list)  # a comparison: the scores in each, and its value
+    running: bool = False  # one side was decided by an earlier comparison
+    replaces: bool = False  # it decides a block that changes the score, or the predictions behind it
 
 
 @dataclass

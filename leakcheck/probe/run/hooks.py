@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..adapters import attributes, calls, dispatch, results, subscripts
+from ..adapters import attributes, calls, dispatch, picks, results, subscripts
 from ..adapters.pandas import grouping
 from ..core import flow, gathering, tables
 from ..core.shadows import UNTAGGABLE
@@ -227,9 +227,11 @@ class Hooks:
         for statement, _, loose in tracer.loose:
             marks |= loose if statement == guard else 0
         if marks:
-            tracer.loose = []
+            tracer.loose, frame = [], sys._getframe(1)
             self.loops[decision].decided_by |= tracer.provenance.as_choice(marks)
             with tracer.watching(site):  # now as well, since the block may return
+                assigned = [name[1:] for name in self.sites[decision].names if name.startswith("=")]
+                picks.note_decision(tracer, site, [control.variable(frame, name) for name in assigned])
                 control.apply_decision(
                     tracer, sys._getframe(1), decision, tracer.provenance.as_choice(marks), only="changed"
                 )

@@ -13,12 +13,11 @@ from ...core.shadows import Shadow
 from ...core.tracer import Call, Tracer
 from ...protocol.ids import among, find, isin, unique
 from ...protocol.provenance import Marks, are_several, indirectly, union
-from ...protocol.records import Array, Pick, Scoring, roots
+from ...protocol.records import Array, Scoring, roots
 from .. import hand_scores, reductions
 from ..vocabulary import METRIC_FUNCTIONS
 from . import estimators, models, predicting
 
-PICKERS = {"max", "min", "argmax", "argmin", "idxmax", "idxmin", "nanargmax", "nanargmin", "gt", "ge", "lt", "le"}
 _MEETINGS = {"eq": "accuracy", "ne": "accuracy", "equal": "accuracy", "sub": "rmse", "crosstab": "confusion"}
 _NOT_SCORERS = {"DataFrame", "concat", "zip", "print", "column_stack", "assign", "append", "extend", "format", "where"}
 _UNTRACED = "predictions that could not be traced to a model were scored"
@@ -188,6 +187,7 @@ def record(tracer: Tracer, call: Call, truth: Any, given: Any, metric: str, done
         weights=predicting.weights_of(call),
     )
     tracer.unscored &= ~marks
+    hand_scores.forget_cut(tracer, marks)
     tracer.trace.scorings.append(scoring)
     if done:
         tracer.reached(scoring.path, rows)
@@ -236,13 +236,3 @@ def from_estimator(tracer: Tracer, call: Call) -> Any:
     tracer.tag(call.site, result, lesson)
     predicting.note_value(tracer, before, result)
     return result
-
-
-def note_pick(tracer: Tracer, call: Call, marks: Marks) -> None:
-    scores = tracer.provenance.scores_in(marks)
-    if (
-        scores
-        and (are_several(scores) or "arg" in call.name or "idx" in call.name)
-        and not tracer.trace.sites[call.site].plotting
-    ):
-        tracer.trace.picks.append(Pick(call.site, scores, len(tracer.trace.scorings)))
