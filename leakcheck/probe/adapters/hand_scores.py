@@ -130,7 +130,7 @@ def _count_cut(tracer: Tracer, site: int, values: list[Any], marks: Marks) -> No
     numbers = [number for number, _ in made]
     earlier = [s for s in tracer.trace.scorings[-20:] if s.predictions == numbers and np.array_equal(s.rows, cut.rows)]  # type: ignore[arg-type]
     found = earlier[-1].truth if earlier else lookup.outcomes(tracer, cut.rows, outcome, tracer.provenance.predictions)
-    classes = [] if found is None else np.unique(tables.as_vector(found))
+    classes: Any = [] if found is None else np.unique(tables.as_vector(found))
     if len(classes) != 2:
         return
     lesson = tracer.learn(site, "score", "confusion", cut.rows, keys=predicted).bit
