@@ -42,6 +42,38 @@ _BARE_MAGIC = re.compile(
 )
 _VARIABLE = re.compile(r"\$([A-Za-z_][\w.]*)|\$?\{([^{}]+)\}")
 
+_RUN_CODE = {"run", "load", "loadpy", "rerun", "R", "px", "julia", "debug", *_WRAPPERS}
+_SHOW_TEXT = {"html", "HTML", "markdown", "latex", "svg", "SVG", "javascript", "js"}
+_SHELLS = {"bash", "sh", "shell", "cmd", "system", "sx"}
+# These look around, install, or fetch files. A file that the script then misses is a failure of its own.
+_PLAIN_COMMAND = re.compile(
+    r"(?:sudo\s+)?(?:(?:\S*python[\d.]*|\{sys\.executable\})\s+(?:-V|--version|-m\s+pip)|jupyter\s+(?:lab|nb)extension"
+    r"|pip3?|conda\s+(?!run)\w+|mamba\s+(?!run)\w+|uv\s+(?:pip|add)|apt|apt-get|brew|git|wget|curl|gdown|kaggle|unzip"
+    r"|zip|tar|gunzip|unrar|ls|dir|tree|pwd|cd|cat|head|tail|wc|grep|du|df|free|echo|date|which|whoami|uname|lscpu"
+    r"|nvidia-smi|nvcc|mkdir|cp|mv|rm|touch|chmod|export|set|dot|yes)(?:\s|$)"
+)
+
+
+def hides_code(text: str, line: int) -> bool:
+    """Whether the skipped command at this line of a cell could have fed, fitted or scored a model."""
+    rest = "\n".join(text.split("\n")[line - 1 :]).lstrip()
+    if header := re.match(r"%%(\w+)(.*)", rest):
+        is_plain_shell = header[1] in _SHELLS and _are_plain_commands(rest[header.end() :])
+        return not (header[1] in _SHOW_TEXT or is_plain_shell)
+    command = rest.replace("\\\n", " ").partition("\n")[0]
+    skipped = _translate_line(command if _MAGIC.match(command) or _HELP.match(command) else "%" + command)[1] or ""
+    if skipped.startswith("!"):
+        return not _are_plain_commands(command.partition("!")[2].lstrip("!"))
+    if skipped.lstrip("%") in _SHELLS:
+        return not _are_plain_commands(command.partition(skipped)[2])
+    return skipped.lstrip("%") in _RUN_CODE
+
+
+def _are_plain_commands(text: str) -> bool:
+    unquoted = re.sub(r"""'[^'\n]*'|"[^"\n]*"|\d?>&\d|&>|\\\n|(?<!\S)#.*""", " ", text)
+    commands = (part.strip() for part in re.split(r"[\n;|&`]|\$\(", unquoted))
+    return all(_PLAIN_COMMAND.match(command) for command in commands if command)
+
 
 def translate_cell(text: str) -> tuple[str, Skipped]:
     """Plain Python with as many lines as `text`, and the line and name of each command that became `pass`."""

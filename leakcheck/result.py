@@ -196,10 +196,10 @@ class Result:
 
     @property
     def verdict(self) -> Verdict:
-        if self.incomplete:
-            return "incomplete"
         failing = {"error", self.fail_on}
-        return "fail" if any(f.severity in failing and f.suppressed is None for f in self.findings) else "pass"
+        if any(f.severity in failing and f.suppressed is None for f in self.findings):
+            return "fail"
+        return "incomplete" if self.incomplete else "pass"
 
     @property
     def exit_status(self) -> int:

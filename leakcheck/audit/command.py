@@ -15,17 +15,19 @@ from leakcheck.audit.detect.leaks import LABEL_FREE
 from leakcheck.audit.evaluations.cohort import Declared
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.experiment.proof import prove
-from leakcheck.audit.notes import DATA_RULES, note_run, note_scope
-from leakcheck.audit.options import checked_redirects, declared_roles, find_interpreter
+from leakcheck.audit.notes import DATA_RULES, note_outside, note_run, note_scope
+from leakcheck.audit.options import checked_redirects, declared_roles
 from leakcheck.audit.repair.attempts import repair
 from leakcheck.audit.repair.reruns import Rerunner
-from leakcheck.audit.run.failures import note_failures
+from leakcheck.audit.run.failures import has_failed, note_failures, soften_unsettled
+from leakcheck.audit.run.interpreter import find_interpreter
 from leakcheck.audit.run.processes import Run, Runs
 from leakcheck.audit.thorough import thorough_section
 from leakcheck.errors import InputError
 from leakcheck.parallel import Progress
 from leakcheck.probe.protocol.interventions import Plan, Watch
 from leakcheck.probe.protocol.records import Job, Trace, Unit
+from leakcheck.probe.sandbox.path_map import relative
 from leakcheck.result import Result
 from leakcheck.source import read_program
 from leakcheck.suppressions import apply_suppressions
@@ -63,7 +65,7 @@ def audit(
     declared = declared_roles(
         group, time, [known_after] if isinstance(known_after, str) else known_after, rules or stand_in
     )
-    result = Result("audit", entry, fail_on=fail_on)
+    result, interpreter = Result("audit", entry, fail_on=fail_on), find_interpreter(python, entry)
     with tempfile.TemporaryDirectory(prefix="lc-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
         redirects = checked_redirects(path_map or {})
@@ -71,20 +73,30 @@ def audit(
             from leakcheck.audit.stand_in import note_real_reads, stand_in_files
 
             redirects = [*stand_in_files(os.fspath(stand_in), Path(entry), scratch / "stand-in").items(), *redirects]
-        units = [Unit(os.path.relpath(entry), cell.number, cell.source) for cell in program.cells]
+        units = [Unit(relative(entry), cell.number, cell.source) for cell in program.cells]
         named = [name for name in (declared.group, declared.time) if name]
         job = Job(entry, units, [os.fspath(arg) for arg in args], redirects, named, seed, str(scratch / "cache"))
-        with closing(Runs(job, find_interpreter(python), scratch, progress)) as runs:
+        with closing(Runs(job, interpreter.path, scratch, progress)) as runs:
             first = runs.run([Plan(watch=Watch(sheets=True))], timeout, "running the script")[0]
-            note_failures(result, first, timeout, program.skipped)
+            untraced = None
+            if has_failed(first):
+                patience = min(timeout, 10 * first.seconds + 60)
+                (untraced,) = runs.run([Plan()], patience, "running the script untraced", traced=False)
+            was_cut_short = False
+            with gaps.own_faults(result, "reading the script's failures"):
+                was_cut_short = note_failures(result, program, first, untraced, timeout)
             if first.trace is not None:
                 cases: list[Case] = []
                 with gaps.own_faults(result, "reading the trace"):
                     cases = _investigate(result, runs, first, declared, seed, timeout, thorough, stand_in is not None)
+                if was_cut_short:
+                    soften_unsettled(result)
                 if stand_in is not None:
                     note_real_reads(result, first.trace.files_read, scratch / "stand-in")
                 note_run(result, first.trace, entry, seed, scratch)
                 _add_extras(result, first.trace, cases, rules, baseline_study, progress)
+            note_outside(result, first.sent_data, runs.refused)
+    result.notes.append(interpreter.note)
     if program.skipped:
         result.notes.append(
             "Skipped shell and magic lines: "

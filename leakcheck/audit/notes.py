@@ -46,6 +46,15 @@ def note_scope(result: Result, cases: list[Case], declared: Declared, generated:
     result.unchecked["earlier steps"] = "Whatever was done to the data before the script read it."
 
 
+def note_outside(result: Result, sent_data: bool, refused: set[str]) -> None:
+    if sent_data:
+        result.notes.append("The script wrote to a server. Only its first, unaltered run did so.")
+        result.unchecked["servers"] = "Whatever a server did with the data that the script sent it."
+    result.notes += [
+        f"A later run could not go on, since leakcheck does not repeat {what}." for what in sorted(refused)
+    ]
+
+
 def note_run(result: Result, trace: Trace, entry: str, seed: int, scratch: Path) -> None:
     if trace.seeded:
         result.notes.append(
@@ -53,16 +62,16 @@ def note_run(result: Result, trace: Trace, entry: str, seed: int, scratch: Path)
             "so that its runs are comparable and this audit repeats; the author's own numbers will differ by chance."
         )
     if trace.prompts:
-        result.notes.append("The script asked for input, and was given empty answers.")
+        result.notes.append("The script asked for input that was not piped in, and was given empty answers.")
     if trace.files_written:
         result.notes.append(
-            f"The script wrote {len(trace.files_written)} file{'s' * (len(trace.files_written) > 1)}, "
-            "to scratch space; nothing of the author's was changed."
+            f"The script wrote {len(trace.files_written)} file{'s' * (len(trace.files_written) > 1)}, to scratch space"
+            + ("; none of the author's files was changed." if trace.enforced else ".")
         )
     if not trace.enforced:
         result.notes.append(
-            "This system cannot confine writes in the kernel: "
-            "only those made through Python and the libraries that leakcheck knows were redirected."
+            "This system cannot confine a script in the kernel. In the first run, commands and native code that "
+            "leakcheck does not know could change real files, as under plain Python. Later runs did not repeat them."
         )
     provenance = result.provenance
     per_folder = Counter(map(os.path.dirname, trace.files_read))

@@ -3,28 +3,10 @@
 from __future__ import annotations
 
 import os
-import shutil
-import sys
 from collections.abc import Mapping, Sequence
 
 from leakcheck.audit.evaluations.cohort import Declared
 from leakcheck.errors import InputError
-
-
-def find_interpreter(python: str | os.PathLike[str] | None) -> str:
-    if python is None:
-        return sys.executable
-    given = os.fspath(python)
-    found = next(
-        filter(
-            None,
-            map(shutil.which, (given, os.path.join(given, "bin", "python"), os.path.join(given, "Scripts", "python"))),
-        ),
-        None,
-    )
-    if found is None:
-        raise InputError(f"--python: {given} is not a Python interpreter or an environment's folder.")
-    return os.path.abspath(found)
 
 
 def checked_redirects(path_map: Mapping[str, str | os.PathLike[str]]) -> list[tuple[str, str]]:

@@ -35,7 +35,7 @@ def _prepare_report() -> None:
 @click.option("--stand-in", metavar="PROFILE", help="Run on generated tables that follow this profile or rule pack.")
 @click.option("--thorough", is_flag=True, help="Add each leak's share, repeated splits and shuffled outcomes.")
 @click.option("--baseline-study", is_flag=True, help="Compare the score with a leak-free baseline study.")
-@click.option("--python", metavar="PATH", help="The interpreter or environment to run in; it needs no leakcheck.")
+@click.option("--python", metavar="PATH", help="The interpreter or environment. [default: the active one, or .venv]")
 @shared.repeatable("--map", "path_map", metavar="OLD=NEW", callback=_pairs, help="Redirect a data path.")
 @click.option("--timeout", type=float, default=3600, metavar="SECONDS", show_default=True, help="For each run.")
 @shared.seed

@@ -22,7 +22,7 @@ def rules(result):
 
 @pytest.mark.parametrize(
     ("code", "options", "status"),
-    [(SCALED, [], 0), (SCALED, ["--fail-on", "warning"], 1), (COPIED, [], 1), (CLEAN + "1 / 0", [], 3)],
+    [(SCALED, [], 0), (SCALED, ["--fail-on", "warning"], 1), (COPIED, [], 1), (CLEAN + "1 / 0" + HOLDOUT, [], 3)],
     ids=["warning", "strict", "error", "crash"],
 )
 def test_exit_status(study, code, options, status):
@@ -85,8 +85,8 @@ def test_a_label_free_leak_is_an_error_when_it_inflates_the_score(study):
     ids=["crash", "exit", "timeout"],
 )
 def test_a_script_that_stops_gives_the_cause_and_the_findings_so_far(study, ending, cause):
-    result = study.audit(COPIED + ending, timeout=4 if "sleep" in ending else 600)
-    assert result.exit_status == 3
+    result = study.audit(COPIED + ending + HOLDOUT, timeout=4 if "sleep" in ending else 600)
+    assert result.exit_status == 1
     assert cause in result.incomplete[0]
     assert rules(result)["resample-before-split"] == "error"
 
@@ -177,9 +177,31 @@ def test_a_notebook_gives_findings_by_cell_and_lists_what_was_skipped(study):
     assert result.evaluations[0].corrected is not None
 
 
-@pytest.mark.parametrize("failing", ["undefined_name", "def (", "raise SystemExit", "%run prepare.py"])
-def test_a_notebook_goes_on_after_a_failing_cell_and_never_passes(study, failing):
+@pytest.mark.parametrize("failing", ["df = undefined_name", "def (", "%run prepare.py", "!python prepare.py"])
+def test_a_notebook_goes_on_after_a_failing_cell_that_could_feed_a_model_and_never_passes(study, failing):
     result = notebook(study, failing, CLEAN)
     assert result.exit_status == 3
     assert "cell 3, line 1" in result.incomplete[0]
     assert result.evaluations
+
+
+def test_a_failing_plot_and_a_harmless_magic_block_nothing(study):
+    result = notebook(study, "%load_ext autoreload", "df.plot(kind='absent')", CLEAN)
+    assert (result.exit_status, result.incomplete) == (0, [])
+    assert any("Cell 4 stopped with ValueError" in note for note in result.notes)
+
+
+def test_a_failure_under_tracing_alone_is_not_the_authors(study):
+    result = study.audit("import sys\nassert '@quiet' not in sys._getframe().f_code.co_names\n" + CLEAN)
+    assert result.exit_status == 3
+    assert "the fault is leakcheck's" in result.incomplete[0]
+
+
+def test_a_training_score_is_no_error_when_the_test_score_did_not_run(study):
+    result = study.audit("""
+        model = LR().fit(df[F][:300], df.y[:300])
+        show(model, df[F][:300], df.y[:300])
+        1 / 0
+        show(model, df[F][300:], df.y[300:])
+    """)
+    assert (result.exit_status, rules(result)["train-rows-scored"]) == (3, "warning")

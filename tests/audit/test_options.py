@@ -12,6 +12,7 @@ import pytest
 
 import leakcheck
 from leakcheck.audit import command
+from leakcheck.audit.run.interpreter import find_interpreter
 from leakcheck.audit.run.processes import Runs
 from leakcheck.errors import InputError
 
@@ -93,6 +94,25 @@ def test_an_interpreter_without_numpy_is_refused(study):
     venv.create("bare", symlinks=sys.platform != "win32")
     with pytest.raises(InputError, match="No module named 'numpy'"):
         study.audit(HOLDOUT, python="bare")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in interpreters are shell scripts")
+def test_the_default_interpreter_is_the_active_one_or_the_projects(study, monkeypatch):
+    for folder, status in (("active", 0), ("conda", 0), (".venv", 0), ("bare", 1)):
+        Path(folder, "bin").mkdir(parents=True)
+        Path(study.write(f"#!/bin/sh\nexit {status}", f"{folder}/bin/python", "")).chmod(0o755)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+
+    def chosen(**variables):
+        for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV"):
+            monkeypatch.setenv(name, variables.get(name, ""))
+        path, note = find_interpreter(None, "code/study.py")
+        return Path(path).parts[-3], note.removeprefix("The script ran in the ")
+
+    assert chosen(VIRTUAL_ENV="active", CONDA_PREFIX="conda") == ("active", "active virtual environment (active).")
+    assert chosen(CONDA_PREFIX="conda") == ("conda", "active conda environment (conda).")
+    assert chosen() == chosen(CONDA_PREFIX="conda", CONDA_DEFAULT_ENV="base") == (".venv", "project's .venv.")
+    assert chosen(VIRTUAL_ENV="bare")[1].startswith("project's .venv. There is no Python 3.9 or later with numpy in")
 
 
 def test_thorough_weighs_repeats_and_shuffles_a_holdout(study):

@@ -24,7 +24,7 @@ SCALED = "X = StandardScaler().fit_transform(df[F])" + HOLDOUT
 HANGS_WITH_WORKERS = """
 cross_val_score(LR(), df[F], df.y, cv=2, n_jobs=2)
 import subprocess, sys, time
-subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)", "the-last-worker"])
+subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)", "the-last-worker"], start_new_session=True)
 time.sleep(300)
 """
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -59,6 +59,35 @@ def test_windows_and_prompts_do_not_hang(study):
     result = study.audit(shown + "input('Go on?')\n" + SCALED, timeout=120)
     assert result.incomplete == []
     assert any("asked for input" in note for note in result.notes)
+
+
+@pytest.fixture
+def piped():
+    """Makes standard input a pipe that stays open, and gives its other end."""
+    kept, (reading, writing) = os.dup(0), os.pipe()
+    os.dup2(reading, 0)
+    with open(writing, "wb", buffering=0) as pipe:
+        yield pipe
+    os.dup2(kept, 0)
+    os.close(kept), os.close(reading)
+
+
+@pytest.mark.parametrize("reader", ["input()", "open(0).read()"])
+def test_every_run_gets_the_same_standard_input(study, piped, reader):
+    piped.write(b"a b\n")
+    if reader != "input()":
+        piped.close()
+    result = study.audit(f"F = {reader}.split()\nassert F == ['a', 'b']\n" + SCALED)
+    assert result.incomplete == []
+    assert result.evaluations[0].corrected is not None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_input_that_the_script_does_not_read_is_left_and_a_detached_child_is_not(study, piped):
+    piped.write(b"the next script")
+    result = study.audit("import os, time\nif not os.fork(): os.setsid(), time.sleep(300)\n" + SCALED)
+    assert (result.incomplete, os.read(0, 99)) == ([], b"the next script")
+    assert processes_in(study.folder) == []
 
 
 def test_shared_outputs_hold_no_printed_text_error_value_or_patient_id(study):

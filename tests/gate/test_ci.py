@@ -145,7 +145,7 @@ def test_a_partial_run_writes_no_baseline(repo):
     repo.study()
     repo.write("broken.py", "def (")
     repo.write("leakcheck.toml", "")
-    assert repo.run("ci", "--update-baseline").exit_code == 3
+    assert repo.run("ci", "--update-baseline").exit_code == 1
     assert repo.run("ci", "--update-baseline", "--only", "lint").exit_code == 2
     assert not (repo.root / "leakcheck-baseline.json").exists()
 

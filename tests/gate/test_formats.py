@@ -66,7 +66,7 @@ def test_sarif_holds_every_finding_and_no_private_text(result):
     entries = run["results"] + run["properties"]["suppressedResults"]
     assert len({entry["partialFingerprints"]["leakcheck/v1"] for entry in entries}) == len(result.findings)
     assert all(run["tool"]["driver"]["rules"][entry["ruleIndex"]]["id"] == entry["ruleId"] for entry in entries)
-    assert run["invocations"][0]["executionSuccessful"] is (result.verdict != "incomplete")
+    assert run["invocations"][0]["executionSuccessful"] is (not result.incomplete)
     assert not any("4711" in render(result) for render in (to_junit, to_markdown, to_annotations))
 
 

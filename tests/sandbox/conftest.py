@@ -19,8 +19,8 @@ sys.modules["elsewhere"] = types.ModuleType("elsewhere")
 sys.modules["elsewhere"].__path__ = [{probe!r}]
 sandbox = importlib.import_module("elsewhere.sandbox")
 if not {kernel}:
-    sandbox.landlock.confine_writes = lambda scratch: False
-box = sandbox.install({scratch!r}, {path_map!r})
+    sandbox.landlock.confine_writes = sandbox.seccomp.confine = lambda *_: 0
+box = sandbox.install({scratch!r}, {path_map!r}, {replayed!r})
 """
 MISSING = 77
 
@@ -48,13 +48,20 @@ class Study:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def sandboxed(self, code, needs="", before="", path_map=(), kernel=True):
+    def sandboxed(self, code, needs="", before="", path_map=(), kernel=True, replayed=None):
         """The script's output. Fails if the real folder changed in any way."""
         real = snapshot(self.folder)
-        install = INSTALL.format(probe=str(PROBE), kernel=kernel, scratch=str(self.scratch), path_map=list(path_map))
+        scratch = str(self.scratch) + "-later" * bool(replayed)
+        install = INSTALL.format(
+            probe=str(PROBE), kernel=kernel, scratch=scratch, path_map=list(path_map), replayed=replayed
+        )
         output = self.plain(before + install + textwrap.dedent(code), needs)
         assert snapshot(self.folder) == real
         return output
+
+    def later(self, code, **options):
+        """The same for a run that follows the first."""
+        return self.sandboxed(code, replayed=str(self.scratch / "recording"), **options)
 
     def same_as_plain(self, code, needs="", **options):
         output = self.sandboxed(code, needs, **options)

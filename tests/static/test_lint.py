@@ -72,7 +72,7 @@ def test_a_folder_without_code_is_bad_input():
 
 def test_a_file_that_does_not_parse_is_named_and_the_others_are_checked(write):
     result = leakcheck.lint([write("a.py", "x = (\n"), write("b.py", LEAKY)])
-    assert result.verdict == "incomplete" and "a.py:1 does not parse" in result.incomplete[0]
+    assert result.verdict == "fail" and "a.py:1 does not parse" in result.incomplete[0]
     assert places(result) == [("b.py", None, 4)]
 
 

@@ -1,4 +1,4 @@
-"""What went wrong while the script ran, and whether that keeps the audit from passing."""
+"""What went wrong while the script ran, whose fault it was, and whether it keeps the audit from passing."""
 
 from __future__ import annotations
 
@@ -6,28 +6,60 @@ import os
 from pathlib import Path, PureWindowsPath
 
 from leakcheck.audit.run.processes import Run
+from leakcheck.audit.run.unrun import Loss, UnrunCode
 from leakcheck.errors import InputError
 from leakcheck.probe.protocol.records import LARGEST_MODULE, Failure
 from leakcheck.result import Place, Result
+from leakcheck.source import Program
 
-_CODE_HIDING_MAGICS = ("%run", "%%python", "%load", "%%script", "%%R", "!python")
+_MOST_LISTED = 5
+_OTHER_VERSIONS = "If it was written for other library versions, name its interpreter with --python PATH."
+_MISSING_FILE = "A file is missing: point to your copy with --map OLD=NEW."
+_NO_ANSWER = "If it asks for input, pipe the answers in."
+_REMEDIES = {
+    "SystemExit": "If it needs arguments, give them after --.",
+    "EOFError": _NO_ANSWER,
+    "FileNotFoundError": _MISSING_FILE,
+    "URLError": _MISSING_FILE,
+    "PermissionError": "The cause may be leakcheck, which refuses the writes that it cannot redirect.",
+    **dict.fromkeys(("ImportError", "AttributeError", "TypeError"), _OTHER_VERSIONS),
+}
+_OUR_FAULT = "The script gets past this point without tracing, so the fault is leakcheck's. Please report it."
+_UNDECIDED = "An untraced run could not tell whether tracing is the cause."
+# A later score on other rows would have made these scores a training or a tuning score, and no finding.
+_EXCUSED_BY_A_LATER_SCORE = ("train-rows-scored", "tuned-on-test", "threshold-on-test")
 
 
-def _describe(failure: Failure) -> str:
+def has_failed(run: Run) -> bool:
+    """Whether it went wrong in a way that an untraced run could explain."""
+    return not run.timed_out and (run.trace is None or any(failure.stack for failure in run.trace.failures))
+
+
+def _blame(failure: Failure, untraced: Run | None) -> str | None:
+    """Nothing if the failure is the script's own."""
+    if untraced is None or not failure.stack:
+        return None
+    if untraced.trace is None or untraced.timed_out:
+        return _UNDECIDED
+    there = untraced.trace.failures
+    if any((each.kind, each.cell, each.line) == (failure.kind, failure.cell, failure.line) for each in there):
+        return None
+    start = failure.stack[0]
+    stopped_sooner = any(
+        each.stack and each.stack[0].cell == start.cell and each.stack[0].line <= start.line for each in there
+    )
+    return _UNDECIDED if stopped_sooner or untraced.refused else _OUR_FAULT
+
+
+def _describe(failure: Failure, untraced: Run | None, unanswered: bool) -> str:
     where = Place(failure.file or "", failure.line or 1, failure.cell)
+    if blame := _blame(failure, untraced):
+        return f"The traced run stopped with {failure.kind} at {where}. {blame}"
     text = f"{'Cell ' + str(failure.cell) if failure.cell else 'The script'} stopped with {failure.kind} at {where}."
     if failure.kind == "ModuleNotFoundError" and failure.missing:
         remedy = "install it, or name the author's interpreter with --python PATH"
         return f"{text} It needs the package `{failure.missing}`: {remedy}."
-    if failure.kind == "SystemExit":
-        return f"{text} If it needs arguments, give them after --."
-    if failure.kind == "EOFError":
-        return f"{text} If it asks for input, put the answers in the script."
-    if failure.kind in ("FileNotFoundError", "URLError"):
-        return f"{text} A file is missing: point to your copy with --map OLD=NEW."
-    if failure.kind in ("ImportError", "AttributeError", "TypeError"):
-        return f"{text} If it was written for other library versions, name its interpreter with --python PATH."
-    return text
+    return f"{text} {_REMEDIES.get(failure.kind, _NO_ANSWER if unanswered else '')}".strip()
 
 
 def _map_hint(failure: Failure) -> str | None:
@@ -35,36 +67,79 @@ def _map_hint(failure: Failure) -> str | None:
         return None
     name = PureWindowsPath(failure.missing).name
     here = next((path for depth in ("", "*/", "*/*/") for path in Path().glob(depth + "*") if path.name == name), None)
-    return f"Try: --map '{failure.missing}={here or os.path.join('PATH', 'TO', name)}'"
+    quote = '"' if os.name == "nt" else "'"  # cmd.exe knows no single quotes
+    return f"Try: --map {quote}{failure.missing}={here or os.path.join('PATH', 'TO', name)}{quote}"
 
 
-def note_failures(result: Result, run: Run, timeout: float, skipped: list[tuple[Place, str]]) -> None:
+def _losses(entry: str, program: Program, run: Run) -> list[tuple[Failure, Loss]]:
     trace = run.trace
-    if trace is not None and trace.oversized:
+    if trace is None or run.timed_out or not trace.failures:
+        return []
+    if not trace.scorings:  # there is nothing to pass, and the failure is the best reason to give
+        return [(failure, Loss.MODEL) for failure in trace.failures]
+    unrun = UnrunCode(entry, program, {site.file for site in trace.sites if site.cell is None})
+    return [(failure, unrun.loss(failure)) for failure in trace.failures]
+
+
+def _list_some(texts: list[str], more: str) -> list[str]:
+    return texts[:_MOST_LISTED] + [more.format(len(texts) - _MOST_LISTED)] * (len(texts) > _MOST_LISTED)
+
+
+def _note_ending(result: Result, run: Run, untraced: Run | None, timeout: float) -> None:
+    if run.timed_out:
+        result.incomplete.append(f"The traced run did not finish in {timeout:g} s. Allow more with --timeout SECONDS.")
+    elif run.trace is None:
+        text = f"The script's process ended abruptly (status {run.status}), before its trace was written."
+        is_ours = untraced is not None and untraced.trace is not None and not untraced.trace.failures
+        result.incomplete.append(f"{text} {_OUR_FAULT}" if is_ours else text)
+        result.private.append(run.complaint.strip()[-600:])
+
+
+def _note_skipped(result: Result, program: Program) -> None:
+    if program.skipped:
+        from leakcheck.magics import hides_code
+
+        result.incomplete += [
+            f"{command} at {place} runs code that the audit skipped."
+            for place, command in program.skipped
+            if hides_code(program.by_number[place.cell].original, place.line)
+        ]
+
+
+def note_failures(result: Result, program: Program, run: Run, untraced: Run | None, timeout: float) -> bool:
+    """Returns whether code that could have scored a model did not run."""
+    if run.trace is not None and run.trace.oversized:
         raise InputError(
-            f"{trace.oversized} has more than {LARGEST_MODULE / 1e6:g} MB of code, which is the limit. "
+            f"{run.trace.oversized} has more than {LARGEST_MODULE / 1e6:g} MB of code, which is the limit. "
             "Move its data to a file of its own."
         )
-    if run.timed_out:
-        result.incomplete.append(f"The script did not finish in {timeout:g} s. Allow more with --timeout SECONDS.")
-    elif trace is None:
-        result.incomplete.append(
-            f"The script's process ended abruptly (status {run.status}), before its trace was written."
-        )
-        result.private.append(run.complaint.strip()[-600:])
-    failures = [] if trace is None or run.timed_out else trace.failures
-    result.incomplete += map(_describe, failures[:5])
-    if len(failures) > 5:
-        result.incomplete.append(f"{len(failures) - 5} more cells failed.")
-    for failure in failures[:2]:
+    _note_ending(result, run, untraced, timeout)
+    losses = _losses(result.target, program, run)
+    grave = [failure for failure, loss in losses if loss is not Loss.NOTHING]
+    harmless = [failure for failure, loss in losses if loss is Loss.NOTHING]
+    unanswered = run.trace is not None and run.trace.prompts > 0
+    result.incomplete += _list_some([_describe(each, untraced, unanswered) for each in grave], "{} more cells failed.")
+    no_loss = "The code that did not run feeds, fits and scores no model."
+    result.notes += _list_some(
+        [f"{_describe(failure, untraced, unanswered)} {no_loss}" for failure in harmless],
+        "{} more cells failed, with no bearing on a model.",
+    )
+    for failure in (grave + harmless)[:2]:
         result.private += [text for text in (failure.text, _map_hint(failure)) if text]
-    if any(failure.kind == "SystemExit" for failure in failures) and run.complaint.strip():
+    if any(failure.kind == "SystemExit" for failure, _ in losses) and run.complaint.strip():
         result.private.append(run.complaint.strip()[-600:])  # such as argparse's usage
     if run.forked:
         result.incomplete.append(
             "The script does modelling work in other processes, which leakcheck cannot follow. "
             "Audit a version that runs in one process."
         )
-    for place, command in skipped:
-        if command.startswith(_CODE_HIDING_MAGICS):
-            result.incomplete.append(f"{command} at {place} runs code that the audit skipped.")
+    _note_skipped(result, program)
+    return run.timed_out or any(loss is Loss.MODEL for _, loss in losses)
+
+
+def soften_unsettled(result: Result) -> None:
+    """In a run that was cut short, an error that the missing scores could have excused is not established."""
+    for finding in result.findings:
+        if finding.rule in _EXCUSED_BY_A_LATER_SCORE and finding.severity == "error":
+            finding.severity = "warning"
+            finding.message += " The code that did not run may hold a score on other rows, which would excuse this."

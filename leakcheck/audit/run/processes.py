@@ -14,7 +14,7 @@ import threading
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from leakcheck import probe
@@ -22,7 +22,8 @@ from leakcheck.errors import InputError
 from leakcheck.parallel import Progress
 from leakcheck.probe.protocol import wire
 from leakcheck.probe.protocol.interventions import Plan
-from leakcheck.probe.protocol.records import LARGEST_MODULE, Job, Trace
+from leakcheck.probe.protocol.records import LARGEST_MODULE, Job, Role, Trace
+from leakcheck.probe.sandbox import recording
 
 _SERVER = Path(probe.__file__).parent / "run" / "server.py"
 # These start no threads and read no settings that a script is likely to change before it imports them.
@@ -52,6 +53,8 @@ class Run:
     status: int
     complaint: str  # the end of its error output; may hold patient data
     forked: bool  # it did modelling work in another process
+    refused: list[str] = field(default_factory=list)  # what it was kept from repeating
+    sent_data: bool = False  # to a server
 
 
 def _imports(source: str) -> Iterator[str]:
@@ -84,9 +87,19 @@ def _environment() -> dict[str, str]:
     return {**defaults, **os.environ, "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1", "BROWSER": "true"}
 
 
+def _has_piped_input() -> bool:
+    """At a terminal nobody would see the script's prompts, so it counts as empty."""
+    try:
+        os.fstat(0)
+    except OSError:
+        return False
+    return sys.__stdin__ is not None and not os.isatty(0)
+
+
 def _kill_tree(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+        if process.poll() is None:  # its id may by now be another's, and its children ended with its job
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -104,7 +117,12 @@ class Runs:
         self.job_file = str(scratch / "job")
         self.cache = Path(job.cache)
         self.cache.mkdir()
-        wire.save(job, self.job_file)
+        self.refused: set[str] = set()  # what kept a later run from finishing
+        self._first_run = scratch / "first"
+        self._first_run.mkdir()
+        # The server's own standard input carries requests.
+        self._input = (os.dup(0) if fork else 0) if _has_piped_input() else None
+        wire.save(replace(job, first_run=str(self._first_run), standard_input=self._input), self.job_file)
         self.workers = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self.count = 0
         self._ended: queue.Queue[tuple[str, int]] = queue.Queue()
@@ -112,7 +130,8 @@ class Runs:
         self._libraries = libraries_to_preload(job)
         if fork:
             server = self._launch("-")
-            threading.Thread(target=self._listen, args=(server,), daemon=True).start()
+            self._listener = threading.Thread(target=self._listen, args=(server,), daemon=True)
+            self._listener.start()
 
     def _launch(self, folder: str) -> subprocess.Popen[bytes]:
         command = [self.python, str(_SERVER), self.job_file, folder, *self._libraries]
@@ -121,7 +140,8 @@ class Runs:
             try:
                 process = subprocess.Popen(
                     command,
-                    stdin=channel,
+                    stdin=None if self._input == 0 and self.count == 1 else channel,
+                    pass_fds=[self._input] if self._input else [],
                     stdout=channel,
                     stderr=log,
                     bufsize=0,
@@ -130,6 +150,9 @@ class Runs:
                 )
             except OSError as error:
                 raise InputError(f"--python: cannot start {self.python}: {error.strerror}.") from error
+            finally:
+                if self._input:
+                    os.close(self._input)
         self._processes.append(process)
         return process
 
@@ -142,11 +165,11 @@ class Runs:
                     self._ended.put((folder, int(status)))
         self._ended.put(("", -1))
 
-    def _start(self, plan: Plan) -> str:
+    def _start(self, plan: Plan, role: Role) -> str:
         self.count += 1
         folder = self.scratch / str(self.count)
         folder.mkdir()
-        wire.save(plan, str(folder / "plan"))
+        wire.save((plan, role), str(folder / "plan"))
         if self.fork:
             assert self._processes[0].stdin is not None
             with contextlib.suppress(BrokenPipeError):  # the listener reports a server that has died
@@ -164,10 +187,11 @@ class Runs:
 
     def _interrupt(self, folder: str, gently: bool) -> None:
         with contextlib.suppress(OSError, ValueError):
-            os.kill(
-                int(Path(folder, "pid").read_text()),
-                signal.SIGINT if gently else getattr(signal, "SIGKILL", signal.SIGTERM),
-            )
+            if sys.platform == "win32" and gently:  # there `os.kill` leaves no time to write the trace
+                Path(folder, "stop").touch()
+            else:
+                number = signal.SIGINT if gently else getattr(signal, "SIGKILL", signal.SIGTERM)
+                os.kill(int(Path(folder, "pid").read_text()), number)
 
     def _stop_if_late(self, folder: str, requested: float, timeout: float, warned: set[str]) -> None:
         """The clock starts with the script, once the interpreter has loaded its libraries."""
@@ -188,6 +212,13 @@ class Runs:
         errors = folder / "stderr"
         complaint = errors.read_bytes()[-4000:].decode(errors="replace") if errors.exists() else ""
         run = Run(plan, folder.name, trace, seconds, timed_out, status, complaint, (folder / "forked").exists())
+        run.sent_data = (folder / recording.SENT_DATA).exists()
+        if (folder / recording.REFUSALS).exists():
+            run.refused = sorted(set((folder / recording.REFUSALS).read_text("utf-8").splitlines()))
+            self.refused.update(run.refused if trace is None or trace.failures else ())
+        for kept in (folder / recording.FOLDER, folder / "stdin"):  # only the first run has them
+            if kept.exists():
+                kept.replace(self._first_run / kept.name)
         shutil.rmtree(folder, ignore_errors=True)
         return run
 
@@ -195,8 +226,13 @@ class Runs:
         log = (self.scratch / "server.log").read_text(errors="replace").strip().splitlines() or ["it gave no reason"]
         return InputError(f"{self.python} cannot run the audit, which needs Python 3.9 or later with numpy: {log[-1]}")
 
-    def run(self, plans: Sequence[Plan], timeout: float, label: str) -> list[Run]:
-        """Run the script once for each plan. A run that takes longer than `timeout` seconds is stopped."""
+    def run(self, plans: Sequence[Plan], timeout: float, label: str, traced: bool = True) -> list[Run]:
+        """Run the script once for each plan. A run that takes longer than `timeout` seconds is stopped.
+
+        The first call must ask for one unaltered run. That alone reaches the outside, and the others get what it read.
+        """
+        assert self.count or len(plans) == 1
+        role: Role = "first" if not self.count else "rerun" if traced else "untraced"
         waiting, done = list(enumerate(plans))[::-1], dict[int, Run]()
         active: dict[str, tuple[int, float]] = {}
         warned: set[str] = set()
@@ -204,7 +240,7 @@ class Runs:
             self.progress(label, len(done), len(plans))
             while waiting and len(active) < self.workers:
                 number, plan = waiting.pop()
-                active[self._start(plan)] = (number, time.monotonic())
+                active[self._start(plan, role)] = (number, time.monotonic())
             try:
                 folder, status = self._ended.get(timeout=0.2)
             except queue.Empty:
@@ -220,6 +256,10 @@ class Runs:
         return [done[number] for number in range(len(plans))]
 
     def close(self) -> None:
+        if self.fork and self._listener.is_alive():  # the server can find the processes that left its group
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._processes[0].pid, signal.SIGTERM)
+            self._listener.join(_GRACE_SECONDS)
         for process in list(self._processes):
             _kill_tree(process)
             if process.stdin is not None:

@@ -6,7 +6,7 @@ A row id is `space << 32 | position`, with COPY set on every further copy of a r
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +17,7 @@ Event = tuple[int, int]  # a site, and how often it had acted before
 MoveKey = tuple[int, int, int]  # an event, and which of its outputs
 CallPath = tuple[int, ...]  # the author's calls that led to a site, and the site
 Digests = tuple[dict[str, int], dict[str, int]]  # of each column: its visible rows, and its hidden ones
+Role = Literal["first", "rerun", "untraced"]  # only the first run may reach anything outside
 
 COPY = 1 << 62
 SPACE_SHIFT = 32
@@ -232,6 +233,14 @@ class Pick:
 
 
 @dataclass
+class Frame:
+    file: str
+    line: int
+    cell: int | None
+    function: str
+
+
+@dataclass
 class Failure:
     kind: str
     file: str | None
@@ -239,6 +248,7 @@ class Failure:
     cell: int | None
     text: str  # may hold patient data
     missing: str | None = None  # the file or module that was not found
+    stack: list[Frame] = field(default_factory=list)  # the author's calls that were under way, outermost first
 
 
 @dataclass
@@ -265,7 +275,7 @@ class Trace:
     distorted: int = 0  # cells that a proof changed
     relabelled: int = 0
     oversized: str | None = None  # a module of the author's that was too large to trace, and ended the run
-    prompts: int = 0  # calls of input()
+    prompts: int = 0  # calls of input() that found no answer
     seeded: bool = False
     finished: bool = False
     enforced: bool = False
@@ -285,3 +295,5 @@ class Job:
     declared: list[str]  # column names that the user gave
     seed: int
     cache: str
+    first_run: str = ""  # the folder with what the first run got from outside, once that run has ended
+    standard_input: int | None = None  # the descriptor at which the first run finds the audit's own

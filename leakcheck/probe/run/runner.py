@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import atexit
 import builtins
 import contextlib
@@ -13,6 +14,7 @@ import runpy
 import signal
 import sys
 import threading
+import time
 import traceback
 from types import ModuleType
 from typing import Any, NoReturn
@@ -24,11 +26,15 @@ from ..adapters.sklearn import splitting
 from ..core.tracer import Tracer
 from ..protocol import wire
 from ..protocol.interventions import Plan
-from ..protocol.records import LARGEST_MODULE, Array, Failure, Job, Lesson, Unit, spaces_of
-from . import rewrite, seeding
+from ..protocol.records import LARGEST_MODULE, Array, Failure, Frame, Job, Lesson, Role, Unit, spaces_of
+from ..sandbox import recording
+from ..sandbox.landlock import SHARED_MEMORY
+from ..sandbox.on_import import patch_on_import
+from ..sandbox.path_map import relative
+from . import descendants, rewrite, seeding
 from .hooks import Hooks
+from .standard_input import StandardInput
 
-_PROMPTS_ANSWERED = 20
 _NOT_THE_AUTHORS = tuple(
     os.path.dirname(os.path.realpath(file)) + os.sep
     for file in (os.__file__, os.path.dirname(os.path.dirname(__file__)))
@@ -48,6 +54,10 @@ _LIBRARIES = (
 )
 
 
+def _leave_windows_closed(module: Any) -> None:
+    module.use = lambda *args, **kwargs: None
+
+
 class _Shell:
     """Answers `get_ipython()` in a script that was exported from a notebook."""
 
@@ -56,22 +66,32 @@ class _Shell:
 
 
 class Run:
-    def __init__(self, job: Job, plan: Plan, folder: str) -> None:
-        self.job, self.folder = job, folder
+    def __init__(self, job: Job, plan: Plan, role: Role, folder: str) -> None:
+        self.job, self.folder, self.is_traced = job, folder, role != "untraced"
         self.tracer = Tracer(job, plan, folder, self.finish)
         self.injected = {rewrite.HOOKS: Hooks(self.tracer), rewrite.QUIET: self.tracer.quiet}
         self.start_folder = os.getcwd()
         self.places: dict[str, tuple[str, int | None]] = {}
         self.compiled: dict[tuple[int, str], Any] = {}
-        self.sandbox = sandbox.install(folder, job.path_map)
+        is_first = role == "first"
+        typed = os.path.join(folder if is_first else job.first_run, "stdin")
+        self.input = StandardInput(typed, job.standard_input if is_first else None)
+        replayed = None if is_first else os.path.join(job.first_run, recording.FOLDER)
+        # Semaphores need that folder. A script that keeps files there must do without them, or it could change those.
+        keeps_files = any(SHARED_MEMORY in text for text in (*job.args, *(unit.source for unit in job.units)))
+        self.sandbox = sandbox.install(folder, job.path_map, replayed, shares_memory=is_first or not keeps_files)
+        self.sandbox.overlay.before_standard_input = self.input.fetch_ahead
+        self.sandbox.recording.stop = self.stop_at
 
     def compile(self, unit: Unit, filename: str) -> Any:
         self.places[filename] = (unit.file, unit.cell)
+        if not self.is_traced:
+            return compile(unit.source, filename, "exec", dont_inherit=True)
         return rewrite.instrument(self.tracer, unit.source, unit.file, unit.cell, filename)
 
     def compile_file(self, path: str) -> Any:
         with open(path, "rb") as file:
-            source, name = file.read(LARGEST_MODULE + 1), os.path.relpath(path, self.start_folder)
+            source, name = file.read(LARGEST_MODULE + 1), relative(path, self.start_folder)
         if len(source) > LARGEST_MODULE:
             self.tracer.trace.oversized = name
             self.finish()
@@ -126,13 +146,6 @@ class Run:
         loader.exec_module = exec_module  # type: ignore[method-assign]
         runpy.run_path = run_path
 
-    def answer(self, prompt: object = "") -> str:
-        """Press Enter for the absent user, but do not feed a loop that insists on more."""
-        self.tracer.trace.prompts += 1
-        if self.tracer.trace.prompts > _PROMPTS_ANSWERED:
-            raise EOFError("the script keeps asking for input")
-        return ""
-
     def main_module(self) -> ModuleType:
         job, main = self.job, ModuleType("__main__")
         vars(main).update(self.injected, __builtins__=builtins)
@@ -140,7 +153,7 @@ class Run:
         sys.argv = [job.entry, *job.args]
         sys.path.insert(0, os.path.dirname(os.path.realpath(job.entry)))
         vars(builtins).update(self.injected, **{rewrite.EXECUTED: self.compile_executed})  # for any scope of `exec`
-        builtins.input = self.answer
+        builtins.input = self.input.answer
         builtins.get_ipython = _Shell  # type: ignore[attr-defined]
         if job.units and job.units[0].cell is not None:
             sys.argv = ["ipykernel_launcher.py", *job.args]
@@ -158,6 +171,10 @@ class Run:
         seeding.start(self.tracer)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.watch_worker)
+        if not self.is_traced:
+            patch_on_import({"matplotlib": _leave_windows_closed})
+        if os.name == "nt":
+            _thread.start_new_thread(self.await_stop, ())
         threading.excepthook = self.fail_in_thread
         signal.signal(signal.SIGINT, lambda *_: self.finish())  # a timeout; the script could catch an exception
         for unit in self.job.units:
@@ -176,12 +193,25 @@ class Run:
         self.tracer.trace.finished = True
         self.finish()
 
+    def await_stop(self) -> None:
+        """On Windows a signal from another process kills outright, so a timeout arrives as a file."""
+        while not os.path.exists(os.path.join(self.folder, "stop")):
+            time.sleep(0.2)
+        _thread.interrupt_main()
+
+    def stop_at(self, error: BaseException) -> None:
+        if os.getpid() == self.tracer.process:
+            self.fail(error, self.job.units[-1], traceback.extract_stack())
+            self.finish()
+
     def fail_in_thread(self, crash: threading.ExceptHookArgs) -> None:
         if isinstance(crash.exc_value, Exception):
             self.fail(crash.exc_value, self.job.units[-1])
 
-    def fail(self, error: BaseException, unit: Unit) -> None:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self.places]
+    def fail(self, error: BaseException, unit: Unit, stack: traceback.StackSummary | None = None) -> None:
+        frames = [
+            frame for frame in stack or traceback.extract_tb(error.__traceback__) if frame.filename in self.places
+        ]
         file, cell = self.places[frames[-1].filename] if frames else (unit.file, unit.cell)
         line = frames[-1].lineno if frames else getattr(error, "lineno", None)
         missing = getattr(error, "filename", None) if isinstance(error, OSError) else getattr(error, "name", None)
@@ -189,13 +219,15 @@ class Run:
         if isinstance(error, FileNotFoundError) and missing is None and str(error).endswith(" not found."):
             missing = str(error).removesuffix(" not found.")  # numpy's loaders
         lost = missing if isinstance(missing, str) and isinstance(error, (OSError, ImportError)) else None
-        self.tracer.trace.failures.append(Failure(type(error).__name__, file, line, cell, text[:2000], lost))
+        places = [(frame, *self.places[frame.filename]) for frame in frames]
+        calls = [Frame(name, frame.lineno or 1, number, frame.name) for frame, name, number in places]
+        self.tracer.trace.failures.append(Failure(type(error).__name__, file, line, cell, text[:2000], lost, calls))
 
     def finish(self) -> NoReturn:
         if os.getpid() == self.tracer.process:
             trace = self.tracer.trace
             seeding.note_use(self.tracer)
-            trace.enforced = self.sandbox.enforced
+            trace.enforced, trace.prompts = self.sandbox.enforced, self.input.unanswered
             trace.files_read, trace.files_written = self.sandbox.files_read, self.sandbox.files_written
             loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
             trace.versions = {"python": platform.python_version(), **{k: str(v) for k, v in loaded.items() if v}}
@@ -210,8 +242,10 @@ class Run:
 
 def run(job_file: str, folder: str) -> NoReturn:
     """One run, in a process of its own."""
-    for descriptor, path in enumerate((os.devnull, os.devnull, os.path.join(folder, "stderr"))):
+    descendants.end_with_this_process()
+    for descriptor, path in enumerate((os.devnull, os.path.join(folder, "stderr")), 1):
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), descriptor)
     with open(os.path.join(folder, "pid"), "w") as file:
         file.write(str(os.getpid()))
-    Run(wire.load(job_file), wire.load(os.path.join(folder, "plan")), folder).execute()
+    plan, role = wire.load(os.path.join(folder, "plan"))
+    Run(wire.load(job_file), plan, role, folder).execute()

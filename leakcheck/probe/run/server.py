@@ -6,12 +6,14 @@ python server.py JOB FOLDER [MODULE ...]    one run, where fork is missing or un
 
 from __future__ import annotations
 
+import _thread
 import contextlib
 import importlib
 import importlib.util
 import os
 import signal
 import sys
+import time
 import traceback
 from typing import Any
 
@@ -30,27 +32,47 @@ def _load_runner() -> Any:
 def _supervise(runner: Any, job_file: str, folder: str, replies: int) -> None:
     """Wait for one run, and report how it ended even if it crashed."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    runner.descendants.adopt()
     child = os.fork()
     if child == 0:
         os.close(replies)
         runner.run(job_file, folder)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    runner.descendants.end_all()
     os.write(replies, f"{status} {folder}\n".encode())
+
+
+def _leave(runner: Any) -> None:
+    """The audit has ended, or has gone: leave no process behind."""
+    runner.descendants.end_all()
+    os.killpg(0, signal.SIGKILL)
+
+
+def _leave_with_the_audit(audit: int) -> None:
+    """For a single run, which has no pipe whose closing would tell it."""
+    while os.getppid() == audit:
+        time.sleep(0.5)
+    os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
     if sys.path and os.path.realpath(sys.path[0]) == os.path.dirname(os.path.realpath(__file__)):
         del sys.path[0]
     job_file, folder, *modules = sys.argv[1:]
-    runner = _load_runner()
+    audit, runner = os.getppid(), _load_runner()
     replies = os.dup(1)
     os.dup2(2, 1)
     for module in modules:
         with contextlib.suppress(Exception):  # the script's own import will report it
             importlib.import_module(module)
     if folder != "-":
+        if os.name == "posix":
+            _thread.start_new_thread(_leave_with_the_audit, (audit,))
         runner.run(job_file, folder)
+    runner.descendants.adopt()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: _leave(runner))
     with open(os.dup(0), "rb") as requests:
         for line in requests:
             if os.fork() == 0:
@@ -59,7 +81,7 @@ def main() -> None:
                 except BaseException:
                     traceback.print_exc()
                 os._exit(0)
-    os.killpg(0, signal.SIGKILL)  # the audit has gone: leave no process behind
+    _leave(runner)
 
 
 if __name__ == "__main__":

@@ -1,37 +1,62 @@
-"""Keeps a script's writes in a scratch folder while it reads them back. A guard against accidents, not attacks."""
+"""Keeps a script's writes in a scratch folder, and its later runs off the network. A guard against accidents only."""
 
 from __future__ import annotations
 
 import os
 import sys
+from typing import NamedTuple
 
-from . import children, landlock, libraries, standard
+from . import children, commands, databases, landlock, libraries, seccomp, sockets, standard, unguarded
 from .overlay import Overlay
 from .path_map import PathMap
+from .recording import Recording
+
+
+class Settings(NamedTuple):
+    """What all the Python processes of a run share."""
+
+    scratch: str
+    path_map: list[tuple[str, str]]
+    start: str  # the folder from which relative paths are mapped
+    replayed: str | None  # the first run's recording; None in the first run
+    enforced: bool  # the kernel stops the writes and connections that the redirect misses
+    scoped: bool  # and signals to other programs
 
 
 class Sandbox:
-    """What the run, with its Python workers, has done so far."""
+    """The part of the sandbox that each Python process sets up for itself."""
 
-    def __init__(self, overlay: Overlay, enforced: bool) -> None:
-        self._overlay = overlay
-        self.enforced = enforced  # the kernel refuses the writes that the redirect misses
+    def __init__(self, settings: Settings) -> None:
+        sys.dont_write_bytecode = True
+        self.enforced = settings.enforced
+        self.recording = Recording(settings.scratch, settings.replayed)
+        self.overlay = Overlay(settings.scratch, PathMap(settings.path_map, settings.start), self.recording.is_first)
+        standard.patch(self.overlay)
+        libraries.patch(self.overlay)
+        sockets.patch(self.recording)
+        databases.patch(self.recording)
+        commands.patch(self.overlay, self.recording, settings.enforced and settings.scoped)
+        if not (settings.enforced or self.recording.is_first):
+            unguarded.restrict(self.recording)
 
     @property
     def files_read(self) -> list[str]:
         """Real files opened for reading, apart from those of Python and the system."""
-        return self._overlay.files_read()
+        return self.overlay.files_read()
 
     @property
     def files_written(self) -> list[str]:
         """Files that the run made or changed, by the paths that they would have had."""
-        return self._overlay.files_written()
+        return self.overlay.files_written()
 
 
-def install(scratch: str, path_map: list[tuple[str, str]]) -> Sandbox:
+def install(
+    scratch: str, path_map: list[tuple[str, str]], replayed: str | None = None, shares_memory: bool = True
+) -> Sandbox:
     """Redirect this process for good. Each run needs its own `scratch`; relative paths start from the current folder.
 
-    Afterwards only `scratch` and files that are already open can really be written.
+    Afterwards only `scratch` and files that are already open can really be written. With `replayed`, the recording
+    that the first run left, nothing can be reached over a socket.
     """
     scratch = os.path.realpath(scratch)
     temporary = os.path.join(scratch, "tmp")
@@ -41,16 +66,10 @@ def install(scratch: str, path_map: list[tuple[str, str]]) -> Sandbox:
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = None
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
-    children.inherit(scratch, path_map)
-    overlay = redirect(scratch, path_map, os.getcwd())
-    overlay.show_mapped_paths()
-    return Sandbox(overlay, landlock.confine_writes(scratch))
-
-
-def redirect(scratch: str, path_map: list[tuple[str, str]], start: str) -> Overlay:
-    """The part of `install` that a child interpreter does not inherit."""
-    sys.dont_write_bytecode = True
-    overlay = Overlay(scratch, PathMap(path_map, start))
-    standard.patch(overlay)
-    libraries.patch(overlay)
-    return overlay
+    version = landlock.confine_writes(scratch, replayed is None, shares_memory)
+    enforced = seccomp.confine(replayed is None) and version > 0
+    settings = Settings(scratch, path_map, os.getcwd(), replayed, enforced, version >= landlock.SCOPES_SIGNALS)
+    children.inherit(scratch, tuple(settings))
+    sandbox = Sandbox(settings)
+    sandbox.overlay.show_mapped_paths()
+    return sandbox

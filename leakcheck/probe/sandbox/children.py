@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
+from . import disk
+
+_STARTUP_FOLDER, _STARTED = "leakcheck-startup", "started"
 _MODELLING = {"sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "statsmodels", "torch", "keras", "tensorflow"}
 
 # Any Python on the machine may run this, so it keeps to old syntax. The installation's own sitecustomize runs first.
@@ -24,8 +28,8 @@ if sys.version_info >= (3, 9):
     spec = spec_from_file_location("_leakcheck_sandbox", {package!a})
     sandbox = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(sandbox)
-    sandbox.redirect({scratch!a}, {path_map!a}, {start!a})
-    sandbox.children.report_modelling({scratch!a})
+    sandbox.Sandbox(sandbox.Settings(*{settings!a}))
+    sandbox.children.report({scratch!a})
 """
 
 
@@ -41,17 +45,26 @@ class _ImportWatcher:
                 pass
 
 
-def report_modelling(scratch: str) -> None:
-    """Leave a mark if this interpreter, which nothing traces, loads a library that fits models."""
+def count_started(scratch: str) -> int:
+    return (disk.version(os.path.join(scratch, _STARTED)) or (0, 0))[0]
+
+
+def is_inherited(environment: Mapping[str, str]) -> bool:
+    folders = environment.get("PYTHONPATH", "").split(os.pathsep)
+    return os.path.basename(folders[0]) == _STARTUP_FOLDER
+
+
+def report(scratch: str) -> None:
+    """Count this interpreter, which nothing traces, and leave a mark if it loads a library that fits models."""
+    with open(os.path.join(scratch, _STARTED), "ab") as tally:
+        tally.write(b".")
     sys.meta_path.insert(0, _ImportWatcher(os.path.join(scratch, "forked")))
 
 
-def inherit(scratch: str, path_map: list[tuple[str, str]]) -> None:
-    folder = os.path.join(scratch, "startup")
+def inherit(scratch: str, settings: tuple[Any, ...]) -> None:
+    folder = os.path.join(scratch, _STARTUP_FOLDER)
     package = os.path.join(os.path.dirname(os.path.abspath(__file__)), "__init__.py")
     os.makedirs(folder, exist_ok=True)
     with open(os.path.join(folder, "sitecustomize.py"), "w", encoding="ascii") as file:
-        file.write(
-            _STARTUP.format(folder=folder, package=package, scratch=scratch, path_map=path_map, start=os.getcwd())
-        )
+        file.write(_STARTUP.format(folder=folder, package=package, scratch=scratch, settings=settings))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))

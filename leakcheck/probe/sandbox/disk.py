@@ -4,10 +4,28 @@ from __future__ import annotations
 
 import errno
 import os
+import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial, wraps
 from io import FileIO
 from os import access, chmod, listdir, lstat, mkdir, readlink, replace, rmdir, symlink, unlink, utime
 from stat import S_IMODE, S_ISDIR, S_ISLNK
+from typing import Any
+
+from .seccomp import OWN_FOLDER
+
+
+def past_the_filter(change: Callable[..., Any]) -> Callable[..., Any]:
+    """A function of `os` that changes a file, in a form that the seccomp filter lets through. For absolute paths."""
+    if sys.platform == "linux" and change.__name__ in ("chmod", "chown", "utime"):
+        return wraps(change)(partial(change, dir_fd=OWN_FOLDER))
+    return truncate if change.__name__ == "truncate" else change
+
+
+def truncate(path: str, length: int) -> None:
+    with FileIO(path, "r+") as file:
+        file.truncate(length)
 
 
 def mode(path: str) -> int:
@@ -47,21 +65,22 @@ def copy(source: str, target: str, keep: bool) -> None:
     if S_ISLNK(status.st_mode):
         symlink(readlink(source), target)
         return
-    partial = os.path.join(os.path.dirname(target), "." + os.urandom(8).hex())
-    with FileIO(partial, "x") as output:
+    draft = os.path.join(os.path.dirname(target), "." + os.urandom(8).hex())
+    with FileIO(draft, "x") as output:
         if keep:
             with FileIO(source) as original:
                 for block in iter(lambda: original.read(1 << 20), b""):
                     while block:
                         block = block[output.write(block) :]
     if keep:
-        utime(partial, ns=(status.st_atime_ns, status.st_mtime_ns))
+        past_the_filter(utime)(draft, ns=(status.st_atime_ns, status.st_mtime_ns))
     # The copy has a new owner, who must keep the right to write that a group gave.
-    chmod(partial, S_IMODE(status.st_mode) | (0o600 if access(source, os.W_OK) and status.st_mode & 0o222 else 0))
+    own_rights = 0o600 if access(source, os.W_OK) and status.st_mode & 0o222 else 0
+    past_the_filter(chmod)(draft, S_IMODE(status.st_mode) | own_rights)
     if mode(target):
-        unlink(partial)
+        unlink(draft)
     else:
-        replace(partial, target)
+        replace(draft, target)
 
 
 def move(source: str, target: str) -> None:

@@ -4,63 +4,59 @@ from __future__ import annotations
 
 import os
 import struct
-import sys
 from contextlib import suppress
 
-try:
-    import ctypes
-except ImportError:  # a Python built without libffi
-    _AVAILABLE = False
-else:
-    _AVAILABLE = sys.platform == "linux"
+from . import kernel
 
-# From linux/landlock.h and linux/prctl.h.
+SHARED_MEMORY = "/dev/shm"  # semaphores live there
+SCOPES_SIGNALS = 6  # the version
+
+# From linux/landlock.h.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_ASK_VERSION, _PATH_BENEATH, _NO_NEW_PRIVS = 1, 1, 38
+_ASK_VERSION, _PATH_BENEATH = 1, 1
 _WRITE_FILE = 1 << 1
 _REMOVE_AND_MAKE = sum(1 << bit for bit in range(4, 13))
 _REFER, _TRUNCATE = 1 << 13, 1 << 14  # versions 2 and 3
+_SCOPE_SOCKETS_AND_SIGNALS = 0b11
 _ALL_THREADS = 1 << 3  # version 8
+_HARMLESS_DEVICES = ("null", "zero", "full", "random", "urandom", "nvidia", "dri", "kfd", "dxg")  # the last are GPUs
 
 
-def confine_writes(scratch: str) -> bool:
-    """Whether the kernel took the restriction."""
-    if not _AVAILABLE:
-        return False
+def confine_writes(scratch: str, is_first: bool, shares_memory: bool) -> int:
+    """The version of Landlock that took the restriction, or 0."""
     try:
-        _confine(scratch)
+        return _confine(scratch, is_first, shares_memory)
     except OSError:
-        return False
-    return True
+        return 0
 
 
-def _confine(scratch: str) -> None:
-    libc = ctypes.CDLL(None, use_errno=True)
+def _devices(is_first: bool) -> list[str]:
+    if is_first:
+        return ["/dev", "/proc"]
+    return ["/proc/self", *(f"/dev/{name}" for name in os.listdir("/dev") if name.startswith(_HARMLESS_DEVICES))]
 
-    def call(function: str, *arguments: int | bytes | None) -> int:
-        result = getattr(libc, function)(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
-        if result < 0:
-            raise OSError(ctypes.get_errno(), "Landlock is not available")
-        return int(result)
 
+def _confine(scratch: str, is_first: bool, shares_memory: bool) -> int:
     def allow(path: str, rights: int) -> None:
         target = os.open(path, getattr(os, "O_PATH", 0))
         try:
-            call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+            kernel.call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
         finally:
             os.close(target)
 
-    version = call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
+    version = kernel.call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
     write = _WRITE_FILE | (_TRUNCATE if version >= 3 else 0)
     everything = write | _REMOVE_AND_MAKE | (_REFER if version >= 2 else 0)
-    ruleset = call("syscall", _CREATE_RULESET, struct.pack("=Q", everything), 8, 0)
+    scopes = _SCOPE_SOCKETS_AND_SIGNALS if version >= SCOPES_SIGNALS and not is_first else 0
+    ruleset = kernel.call("syscall", _CREATE_RULESET, struct.pack("=QQQ", everything, 0, scopes), 24, 0)
     try:
         allow(scratch, everything)
-        # Semaphores live in /dev/shm. /dev/stdout may lead to a log file anywhere; a pipe needs and takes no rule.
-        for path in ("/dev/shm", "/dev", "/proc", "/dev/stdout", "/dev/stderr"):
+        # /dev/stdout may lead to a log file anywhere; a pipe needs and takes no rule.
+        for path in (*[SHARED_MEMORY] * shares_memory, *_devices(is_first), "/dev/stdout", "/dev/stderr"):
             with suppress(OSError):
-                allow(path, everything if path == "/dev/shm" else write)
-        call("prctl", _NO_NEW_PRIVS, 1, 0, 0, 0)
-        call("syscall", _RESTRICT_SELF, ruleset, _ALL_THREADS if version >= 8 else 0)
+                allow(path, everything if path == SHARED_MEMORY else write)
+        kernel.forgo_privileges()
+        kernel.call("syscall", _RESTRICT_SELF, ruleset, _ALL_THREADS if version >= 8 else 0)
     finally:
         os.close(ruleset)
+    return version

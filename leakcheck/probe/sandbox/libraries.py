@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, wraps
 from stat import S_ISDIR, S_ISREG
@@ -12,7 +11,8 @@ from types import ModuleType
 from typing import Any
 
 from . import disk
-from .overlay import Overlay
+from .on_import import patch_on_import
+from .overlay import STANDARD_INPUT, Overlay
 from .path_map import is_url
 
 # Module: (how the path is used, the position of its argument, that argument's names, the functions).
@@ -48,6 +48,7 @@ _PATH_ARGUMENTS: dict[str, list[tuple[str, int, str, str]]] = {
     "pyarrow.dataset": [("read", 0, "source", "dataset"), ("folder", 1, "base_dir", "write_dataset")],
     "pyarrow.feather": [("read", 0, "source", "read_table"), ("write", 1, "dest", "write_feather")],
     "pyarrow.csv": [("read", 0, "input_file", "read_csv open_csv"), ("write", 1, "output_file", "write_csv")],
+    "pyarrow.orc": [("read", 1, "source", "ORCFile.__init__"), ("write", 1, "where", "ORCWriter.__init__")],
     "pyarrow.json": [("read", 0, "input_file", "read_json")],
     "pyarrow.ipc": [
         ("read", 1, "source", "RecordBatchFileReader.__init__ RecordBatchStreamReader.__init__"),
@@ -81,6 +82,8 @@ def native_path(overlay: Overlay, use: str, value: Any) -> Any:
         return value
     given = os.fsdecode(value)
     path = overlay.path_map.apply(given)
+    if use in ("write", "create", "folder") and is_url(path) and not overlay.is_first:
+        path = os.path.join(overlay.scratch, "tmp", os.urandom(8).hex())  # an upload by native code goes nowhere
     if use != "map" and not is_url(path):
         path = _locate(overlay, use, os.path.expanduser(path))
     return value if path == given else path
@@ -91,6 +94,8 @@ def _locate(overlay: Overlay, use: str, path: str) -> str:
         node = overlay.find(path, fresh=use == "write")
     except (OSError, ValueError):
         node = None
+    if use == "read" and path in STANDARD_INPUT:
+        overlay.before_standard_input(True)
     if use in ("read", "enter"):
         if node is None or not node.mode:
             return _locate_pattern(overlay, path)
@@ -99,7 +104,7 @@ def _locate(overlay: Overlay, use: str, path: str) -> str:
     if node is None:  # a missing folder, which the library will create or complain of
         return os.path.join(_locate(overlay, "folder", os.path.dirname(path) or "."), os.path.basename(path))
     if node.lower and not (S_ISREG(node.lower) or S_ISDIR(node.lower)):
-        return overlay.actual(node)
+        return overlay.device(node)
     if use == "update":
         overlay.note_read(node)
     return overlay.writable(node, keep=use != "write")
@@ -211,31 +216,7 @@ def _patch_module(overlay: Overlay, module: ModuleType) -> None:
         _SPECIAL[module.__name__](overlay, module)
 
 
-class _PatchOnImport:
-    def __init__(self, names: set[str], patch_module: Callable[[ModuleType], None]) -> None:
-        self._pending, self._patch_module = names, patch_module
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> Any:
-        if name not in self._pending:
-            return None
-        finders = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
-        spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
-        # A loader that is a class serves all built-in modules, and must stay as it is.
-        if spec and hasattr(spec.loader, "exec_module") and not isinstance(spec.loader, type):
-            spec.loader.exec_module = partial(self._execute, spec.loader.exec_module)
-        return spec
-
-    def _execute(self, execute: Callable[[ModuleType], None], module: ModuleType) -> None:
-        execute(module)
-        if module.__name__ in self._pending:
-            self._patch_module(module)
-
-
 def patch(overlay: Overlay) -> None:
     if os.name == "nt":
-        __import__("_winapi")  # built in, so the finder below cannot catch it
-    names = {*_PATH_ARGUMENTS, *_SPECIAL}
-    for name in names:
-        if sys.modules.get(name):
-            _patch_module(overlay, sys.modules[name])
-    sys.meta_path.insert(0, _PatchOnImport(names, partial(_patch_module, overlay)))
+        __import__("_winapi")  # built in, so no finder can catch it
+    patch_on_import(dict.fromkeys((*_PATH_ARGUMENTS, *_SPECIAL), partial(_patch_module, overlay)))

@@ -10,6 +10,7 @@ from __future__ import annotations
 import errno
 import os
 import sys
+from collections.abc import Callable
 
 # Bound before `os` and `io` are patched, so these reach the disk itself.
 from io import FileIO
@@ -20,6 +21,8 @@ from typing import NamedTuple
 from . import disk
 from .path_map import PathMap, is_within
 
+STANDARD_INPUT = ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+_OWN_FILES = ("/proc/self/", "/dev/fd/")
 _KERNEL = ("/proc", "/sys", "/dev/fd")
 _SYSTEM = ("/etc", "/usr/share", "/usr/lib", "/usr/lib64", "/System", "/Library")
 _MAX_LINKS = 40
@@ -44,8 +47,10 @@ def failure(code: int, path: str) -> OSError:
 
 
 class Overlay:
-    def __init__(self, scratch: str, path_map: PathMap) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: str, path_map: PathMap, is_first: bool) -> None:
+        self.scratch, self.is_first = scratch, is_first
+        # Called before something reads descriptor 0 itself, with whether that is certain.
+        self.before_standard_input: Callable[[bool], None] = lambda is_certain: None
         self.path_map = path_map
         self._upper = os.path.join(scratch, "written")
         self._marks = os.path.join(scratch, "deleted")
@@ -173,6 +178,10 @@ class Overlay:
 
     def openable(self, path: str, flags: int) -> str:
         """Where `os.open(path, flags)` should go."""
+        if path in STANDARD_INPUT:
+            self.before_standard_input(True)
+        if path.lower() == os.devnull:  # on Windows it lies in no folder
+            return path
         writes = flags & (os.O_WRONLY | os.O_RDWR | os.O_TRUNC)
         if not writes and not flags & os.O_CREAT and self.is_untouched_library(path):
             return path
@@ -187,9 +196,15 @@ class Overlay:
             self.note_read(node)
         if not node.mode:
             return self.writable(node) if flags & os.O_CREAT else self.upper(node.path)
-        if writes and (S_ISREG(node.mode) or S_ISDIR(node.mode)):
+        if writes and (S_ISREG(node.mode) or S_ISDIR(node.mode)) and not node.path.startswith(_prefixes(*_KERNEL)):
             return self.writable(node, keep=not flags & os.O_TRUNC)
-        return self.actual(node)
+        return self.device(node) if writes else self.actual(node)
+
+    def device(self, node: Node) -> str:
+        """Where to write to a device, a named pipe or a setting of the kernel."""
+        actual = self.actual(node)
+        is_own = actual.startswith(_OWN_FILES) or is_within(actual, self.scratch)
+        return actual if self.is_first or is_own else os.devnull
 
     def remove(self, node: Node, folder: bool) -> None:
         if not node.mode:

@@ -21,6 +21,13 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def relative(path: str, start: str = os.curdir) -> str:
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:  # on Windows, no path leads from one drive to another
+        return os.path.abspath(path)
+
+
 class PathMap:
     def __init__(self, pairs: list[tuple[str, str]], start: str) -> None:
         self._rules: list[tuple[str, str]] = []

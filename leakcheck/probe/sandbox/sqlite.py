@@ -45,6 +45,11 @@ def _split(database: Any, uri: bool) -> tuple[str | None, dict[str, str]]:
     return (None if path in ("", ":memory:") or options.get("mode") == "memory" else path), options
 
 
+def file_to_change(database: Any) -> str | None:
+    path, options = _split(database, uri=True)
+    return None if options.get("mode") == "ro" else path
+
+
 def _uri(path: str, options: dict[str, str]) -> str:
     return f"file:{quote(os.fsencode(path))}?{urlencode(options)}"
 

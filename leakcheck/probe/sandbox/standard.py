@@ -13,6 +13,7 @@ from stat import S_ISDIR, S_ISLNK, S_ISREG
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from . import disk
 from .overlay import Overlay
 
 Function = Callable[..., Any]
@@ -153,7 +154,7 @@ class _Handlers:
             os.name == "nt" or not fstat(path).st_nlink or not os.path.isabs(self.text(path))
         ):
             return original(path, *args, **kwargs)  # it has no name, so it is none of the author's files
-        return self._call_at(self.overlay.writable, original, path, *args, **kwargs)
+        return self._call_at(self.overlay.writable, disk.past_the_filter(original), path, *args, **kwargs)
 
     def create(self, original: Function, path: Any, *args: Any, dir_fd: int | None = None, **kwargs: Any) -> Any:
         return _naming(path, lambda: original(self._new(path, dir_fd), *args, **kwargs))
@@ -215,6 +216,8 @@ class _Handlers:
 
     def open(self, original: Function, file: Any, *args: Any, **kwargs: Any) -> Any:
         # An opener leaves the file's `name` as the script gave it. The script's own opener ends in `os.open` too.
+        if isinstance(file, int) and file == 0:
+            self.overlay.before_standard_input(True)
         if len(args) < 7 and kwargs.get("opener") is None:
             kwargs["opener"] = _opener
         return original(file, *args, **kwargs)
