@@ -7,17 +7,26 @@ from collections.abc import Collection, Iterable
 
 import polars as pl
 
-from leakcheck.cohort.privacy import looks_like_patient
 from leakcheck.cohort.values import TRUTHS
+from leakcheck.tables.names import is_patient_id, is_record_id
 
 LEAST_NAMED = 5  # patients
 FIRST_ROWS = 1000  # of a level: they nearly always hold enough patients, and are quick to count
 _MANY_DUMMIES = 10
 
 
+def patient_column(names: Collection[str], declared: str | None) -> str | None:
+    return declared if declared in names else next(filter(is_patient_id, names), None)
+
+
 def owner_column(names: Collection[str], declared: str | None) -> str | None:
-    """The column that tells whose a row is. Without one, each row has to count as a patient."""
-    return declared if declared in names else next(filter(looks_like_patient, names), None)
+    """The patient's id, or else a stay's, whose rows are one patient's too. With neither, each row counts as one."""
+    return patient_column(names, declared) or max(filter(is_record_id, names), key=_is_not_bare, default=None)
+
+
+def _is_not_bare(name: str) -> bool:
+    """Beside `stay_id`, `id` mostly numbers the rows."""
+    return name.lower() != "id"
 
 
 class LevelTally:

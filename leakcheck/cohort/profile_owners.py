@@ -8,17 +8,18 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from leakcheck.cohort.levels import LEAST_NAMED, owner_column
+from leakcheck.cohort.levels import LEAST_NAMED, patient_column
 from leakcheck.cohort.privacy import LEAST_GROUP
 from leakcheck.cohort.profile_links import Draft
 from leakcheck.errors import InputError
+from leakcheck.tables.names import is_record_id
 
 _WHOSE = "leakcheck:whose"
 
 
 def find_owners(drafts: Sequence[Draft], patient: str | None) -> dict[str, pl.Series]:
-    """By a table's patient column, else through its joins in either direction, else by its finest repeated id."""
-    owners = {draft.name: draft.frame[own].hash() for draft in drafts if (own := owner_column(draft.ids, patient))}
+    """By a table's patient column, else through its joins in either direction, else by an id that repeats."""
+    owners = {draft.name: draft.frame[own].hash() for draft in drafts if (own := patient_column(draft.ids, patient))}
     by_name = {draft.name: draft for draft in drafts}
     joins = [(by_name[draft.join.to], draft, list(draft.join.on)) for draft in drafts if draft.join]
     joins += [(right, left, on) for left, right, on in joins]
@@ -37,6 +38,9 @@ def _through(known_keys: pl.DataFrame, whose: pl.Series, keys: pl.DataFrame) -> 
 
 
 def _by_repeated_id(draft: Draft) -> pl.Series:
+    """The rows of a stay are one patient's, however few the stays. Any other id with few values may be a site's."""
+    if stays := [cells for cells in draft.frame[draft.ids] if is_record_id(cells.name) and cells.is_duplicated().any()]:
+        return min(stays, key=pl.Series.n_unique).hash()
     repeating = [cells for cells in draft.frame[draft.ids] if 2 * LEAST_GROUP <= cells.n_unique() < len(cells)]
     return max(repeating, key=pl.Series.n_unique, default=pl.int_range(len(draft.frame), eager=True)).hash()
 
@@ -45,7 +49,7 @@ def refuse_a_table_for_each_patient(drafts: Sequence[Draft], patient: str | None
     """Such tables are named by the patient's id, and all that is common in one of them is that patient's."""
     alike: dict[tuple[str, ...], list[Draft]] = defaultdict(list)
     for draft in drafts:
-        own = owner_column(draft.ids, patient)
+        own = patient_column(draft.ids, patient)
         is_of_a_year = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", draft.name)
         if draft.frame[own].n_unique() == 1 if own else not is_of_a_year:
             alike[tuple(draft.frame.columns)].append(draft)

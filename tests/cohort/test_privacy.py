@@ -141,3 +141,11 @@ def test_a_table_for_each_year_is_profiled():
     assert "stays_2019" in leakcheck.profile(
         {f"stays_{year}": pd.DataFrame({"hr": [60.5]}) for year in range(2015, 2020)}
     )
+
+
+def test_the_rows_of_one_stay_count_as_one_patient(write):
+    stays = np.repeat(np.arange(13), 30)
+    frame = pd.DataFrame({"id": range(len(stays)), "stay_id": stays, "rhythm": np.where(stays, "sinus", "torsades")})
+    result = leakcheck.validate(frame, write("p.yaml", "columns: {rhythm: {categories: [sinus, torsades]}}"))
+    for shared in (leakcheck.to_json(result), leakcheck.profile(frame)):
+        assert ("sinus" in shared, "torsades" in shared) == (True, False)
