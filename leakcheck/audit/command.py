@@ -14,14 +14,13 @@ from leakcheck.audit.detect.examine import Case, examine
 from leakcheck.audit.detect.leaks import LABEL_FREE
 from leakcheck.audit.evaluations.cohort import Declared
 from leakcheck.audit.evaluations.lineage import Lineage
-from leakcheck.audit.experiment.proof import prove
 from leakcheck.audit.notes import DATA_RULES, note_outside, note_run, note_scope
 from leakcheck.audit.options import checked_redirects, declared_roles
-from leakcheck.audit.repair.attempts import repair
 from leakcheck.audit.repair.reruns import Rerunner
 from leakcheck.audit.run.failures import has_failed, note_failures, soften_unsettled
 from leakcheck.audit.run.interpreter import find_interpreter
 from leakcheck.audit.run.processes import Run, Runs
+from leakcheck.audit.settle import settle
 from leakcheck.audit.thorough import thorough_section
 from leakcheck.errors import InputError
 from leakcheck.parallel import Progress
@@ -136,9 +135,7 @@ def _investigate(
             ]
     if not first.timed_out:
         with gaps.own_faults(result, "repairing and proving"):
-            repair(rerunner, [] if generated else cases)
-            refuted = prove(runs, first, cases, rerunner.timeout)
-            repair(rerunner, [] if generated else refuted)
+            settle(rerunner, first, cases, repairing=not generated, every_fold=thorough)
     cases.sort(key=_gravest_first)
     runs.progress("computing intervals", 0, 0)
     reviewed = [findings.to_evaluation(lineage, case, seed, number) for number, case in enumerate(cases)]

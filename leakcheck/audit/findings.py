@@ -27,8 +27,8 @@ _FINDINGS_PER_RULE = 8
 _WITH_INTERVALS = 30  # further evaluations get point values only
 _RANK = (
     "target-proxy", "train-rows-scored", "labels-in-features", "resample-before-split", "join-fanout", "group-overlap",
-    "duplicate-rows", "selection-before-split", "future-in-training", "test-set-resampled", "tuned-on-test",
-    "threshold-on-test", "fit-before-split", "refit-on-test",
+    "duplicate-rows", "selection-before-split", "future-in-training", "outcome-dependent-exclusion",
+    "test-set-resampled", "tuned-on-test", "threshold-on-test", "fit-before-split", "refit-on-test",
 )  # fmt: skip
 
 

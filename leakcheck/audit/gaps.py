@@ -10,6 +10,8 @@ from pathlib import Path
 from leakcheck.audit.detect.examine import Case
 from leakcheck.audit.detect.leaks import LABEL_FREE
 from leakcheck.audit.evaluations.lineage import Lineage, spaces_in
+from leakcheck.audit.experiment.answers import Dependent, Independent, Untestable
+from leakcheck.audit.experiment.reach import is_cut_off, unknown_step
 from leakcheck.errors import InputError
 from leakcheck.probe.protocol.provenance import union
 from leakcheck.result import Result
@@ -47,24 +49,30 @@ def _lost_rows(lineage: Lineage, case: Case) -> str | None:
             if not spaces_in(lesson.rows) & known and lesson.groups is None:
                 place = lineage.place(lesson.site)
                 return f"The rows of {model} were reshaped after {place} learned from them, and could not be followed."
-    followed = fold.fit.features.followed and fold.predictions[0].features.followed
-    if not followed and not (case.proof and case.proof.proved) and not fails:
-        return f"The features of {model} could not be followed from their source, and perturbation did not clear them."
+    if is_cut_off(lineage, fold) and not fails:
+        return f"The rows of {model} could not be followed back to the file that the script read."
+    return None
+
+
+def _unsettled(lineage: Lineage, case: Case) -> str | None:
+    """A dependence never passes, and a run that could not be tested passes only if the trace saw every step."""
+    answer, model = case.answer, case.assessment.model
+    if any(leak.rule not in LABEL_FREE for leak in case.established):
+        return None
+    if isinstance(answer, Dependent):
+        return f"Changing the test rows of {model} changed {answer.difference.value}, at no line that can be named."
+    step = unknown_step(lineage, case.assessment.first)
+    if isinstance(answer, Untestable) and step is not None:
+        return f"{model} could not be cleared: {step}, and no experiment could be made. {answer.reason}"
     return None
 
 
 def note_gaps(result: Result, lineage: Lineage, cases: list[Case]) -> None:
     trace, results = lineage.trace, [case for case in cases if case.assessment.role == "result"]
-    cleared = bool(results) and all(case.proof and case.proof.proved for case in results)
-    for site, what in trace.unseen:
+    cleared = bool(results) and all(case.answer == Independent() for case in results)
+    for site, what, clearable in trace.unseen:
         text = f"At {lineage.place(site)}, {what}."
-        if (
-            cleared
-            and "scored" not in what
-            and "cross-validation" not in what
-            and "not fitted" not in what
-            and "resampled" not in what
-        ):
+        if cleared and clearable:
             result.notes.append(f"{text} Perturbing the held-out rows showed no leak through it.")
         else:
             result.incomplete.append(text)
@@ -78,7 +86,7 @@ def note_gaps(result: Result, lineage: Lineage, cases: list[Case]) -> None:
             result.incomplete.append(
                 f"The rows scored at {lineage.place(scoring.path[-1])} could not be followed from their source."
             )
-    result.incomplete += [gap for case in results if (gap := _lost_rows(lineage, case))]
+    result.incomplete += [gap for case in results if (gap := _lost_rows(lineage, case) or _unsettled(lineage, case))]
     if not results and not result.incomplete:
         cause = (
             "It fits one, but no predictions were scored against true outcomes."

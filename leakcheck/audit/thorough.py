@@ -110,7 +110,7 @@ def _repeated(rerunner: Rerunner, case: Case, written: list[Assessment]) -> Tabl
             again.leaks = (
                 code_leaks(lineage, assessment, Outcome(lineage, assessment.folds), case.cohort.declared) + design
             )
-            repair(replace(rerunner, lineage=lineage, base=run.plan), [again], ablate=False)
+            repair(replace(rerunner, lineage=lineage, base=run.plan), [again])
             pairs.append((headline_value(assessment), _value(again, again.corrected)))
     values = np.array([pair for pair in pairs if None not in pair], dtype=float).reshape(-1, 2)
     if len(np.unique(values, axis=0)) < 2:

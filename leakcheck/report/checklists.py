@@ -95,7 +95,10 @@ _DEVELOPMENT = (
 )
 _TIMING = "When each predictor is recorded needs clinical knowledge."
 _POPULATION = "Whether the cohort matches the intended patients needs clinical knowledge."
-_EXCLUSION = ("outcome-dependent-exclusion",)
+_EXCLUSION = (
+    "outcome-dependent-exclusion",
+    "suspected-exclusion",
+)
 _PROXY = ("target-proxy", "suspected-proxy")
 
 CHECKLISTS = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from leakcheck.audit.detect import resampling, reuse
+from leakcheck.audit.detect import exclusions, resampling, reuse
 from leakcheck.audit.detect.leaks import LABEL_FREE, Leak, Remedy, merged
 from leakcheck.audit.detect.learned import Examiner
 from leakcheck.audit.detect.proxy_leaks import find_cohort_proxies
@@ -16,6 +16,7 @@ from leakcheck.audit.evaluations.cohort import Cohort, Declared
 from leakcheck.audit.evaluations.lineage import Lineage, set_digest
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.audit.experiment.answers import Answer, Dependent, Independent, Untestable
 from leakcheck.audit.run.processes import Run
 from leakcheck.design.proxies import Proxy
 from leakcheck.metrics import point_scores
@@ -24,6 +25,10 @@ from leakcheck.probe.protocol.provenance import union
 from leakcheck.result import Proof
 
 _FOLDS_EXAMINED = 200
+_PROVED = (
+    "Changing the held-out rows' features and outcomes changed neither what was fitted nor the other held-out rows' "
+    "predictions."
+)
 
 
 @dataclass
@@ -34,6 +39,9 @@ class Arm:
     pooled: bool
     run: Run | None  # the one that gave the first fold
     exact: bool = True  # otherwise some step still sees the held-out rows' features
+    errs_low: bool = False  # some step was given wrong outcomes for the held-out rows
+    leaks: list[Leak] = field(default_factory=list)  # those that its reruns repaired
+    forcing: bool = True  # whether the script's own split was made to take our rows
 
 
 @dataclass(eq=False)
@@ -46,7 +54,25 @@ class Case:
     corrected: Arm | None = None
     no_resampling: Arm | None = None
     repair: str | None = None
-    proof: Proof | None = None
+    answer: Answer | None = None
+    tested: list[int] = field(default_factory=list)  # the folds that the answer is about
+
+    def note(self, answer: Answer) -> None:
+        """Keep the worst answer over the folds."""
+        if not isinstance(self.answer, Dependent) and (self.answer is None or not isinstance(answer, Independent)):
+            self.answer = answer
+
+    @property
+    def proof(self) -> Proof | None:
+        if isinstance(self.answer, Dependent):
+            return Proof(False, f"Changing the held-out rows changed {self.answer.difference.value}.")
+        if isinstance(self.answer, Untestable):
+            return Proof(False, self.answer.reason)
+        count, tested = len((self.corrected or self.assessment).folds), " and ".join(str(n + 1) for n in self.tested)
+        scope = (
+            f" Fold {tested} of {count} was tested; the others were only traced." if len(self.tested) < count else ""
+        )
+        return None if self.answer is None else Proof(True, _PROVED + scope)
 
     @property
     def established(self) -> list[Leak]:
@@ -78,11 +104,14 @@ def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, decla
             + reuse.stopped_on_test(fold)
             + reuse.split_picked_on_test(lineage, fold)
         )
+        leaks += exclusions.dropped_by_fit(lineage, fold, outcome)
         leaks += Examiner(lineage, assessment, fold, outcome, declared.time).leaks()
     grave = {lineage.place(leak.site) for leak in leaks if leak.rule == "labels-in-features"}
     for leak in leaks:  # the counts under a mean of outcomes are part of that leak
         leak.silent |= leak.rule in LABEL_FREE and lineage.place(leak.site) in grave
-    return merged(leaks + resampling.exclusions(lineage, assessment.first, outcome, list(declared.known_after)))
+    return merged(
+        leaks + exclusions.dropped_by_later_values(lineage, assessment.first, outcome, list(declared.known_after))
+    )
 
 
 def examine(lineage: Lineage, declared: Declared) -> list[Case]:

@@ -102,6 +102,11 @@ class Exposure:
         return self.inflow.lineage.spaces(self.lesson.rows[:1])[0].kind == "list"
 
     @property
+    def of_python_values(self) -> bool:
+        """Whether its rows were picked by a loop, whose conditions carry no marks."""
+        return any(move.name == "a loop" for move in self.inflow.lineage.moves(self.lesson.history))
+
+    @property
     def has_small_groups(self) -> bool:
         groups = 0 if self.lesson.groups is None else len(unique(self.lesson.groups))
         return groups >= _FEWEST_GROUPS and len(self.lesson.rows) / groups < _SMALL_GROUP
@@ -127,9 +132,10 @@ class Exposure:
         if outcome.steers(lesson.keys) and lesson.groups is not None:
             # Where the outcome is defined from features, grouping by one of those is not grouping by class.
             return len({origin.name for origin in lineage.origins(outcome.origins)}) == 1 or outcome.is_in(lesson.keys)
-        if not outcome.steers(lesson.picked_by):
-            return False
         labels = outcome.of(lesson.rows)
+        if not outcome.steers(lesson.picked_by):  # then it takes much of a class, which chance does not pick
+            is_pure = outcome.categorical and len(labels) >= _SMALL_GROUP and len(unique(labels)) == 1
+            return is_pure and self.of_python_values and 3 * len(labels) >= int((outcome.known[1] == labels[0]).sum())
         if not len(labels):
             labels = outcome.of(lineage.relatives(roots(lesson.rows)))
         return outcome.categorical and len(labels) > 1 and len(unique(labels)) == 1

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from leakcheck.audit.detect.chosen import judge_score
 from leakcheck.audit.detect.exposure import Exposure, Inflow
-from leakcheck.audit.detect.leaks import Leak, Remedy
+from leakcheck.audit.detect.leaks import CANNOT_REDO, Flow, Leak, Remedy
 from leakcheck.audit.evaluations.assessments import Assessment
 from leakcheck.audit.evaluations.cohort import runs_backwards
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.selections import site_of_choice
 from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.probe.protocol.records import Lesson
 from leakcheck.result import Cell
+
+
+def _name(lesson: Lesson) -> str:
+    return f"`{lesson.name}`" if lesson.kind in ("statistic", "future") else lesson.name
 
 
 class Examiner:
@@ -38,13 +43,25 @@ class Examiner:
         }
         remedy.hide.add(lesson.site)
         if seen.of_plain_list:
-            remedy.impossible = "leakcheck cannot redo this step from the training rows alone"
-        site = site_of_choice(self.lineage.trace.picks, lesson.bit) if lesson.kind == "score" else None
-        return Leak(rule, site or lesson.site, message, evidence, remedy, [lesson.site] if site else [])
+            remedy.impossible = CANNOT_REDO
+        pick = site_of_choice(self.lineage.trace.picks, lesson.bit) if lesson.kind == "score" else None
+        evidence["witness"] = (
+            f"it was handed {seen.held:,} of the test rows" if seen.held else "it is applied by outcome"
+        )
+        flow = Flow(lesson, not seen.as_value, seen.is_by_class, self._learned_from(seen))
+        site, related = (pick, [lesson.site]) if pick else (lesson.site, [])
+        return Leak(rule, site, message, evidence, remedy, related, flow=flow)
+
+    def _rows(self, seen: Exposure) -> str:
+        held = min(seen.held, len(self.fold.rows))
+        return f"{len(seen.lesson.rows):,} rows, among them {held:,} of the {self.test_rows}"
+
+    def _learned_from(self, seen: Exposure) -> str:
+        return f"{_name(seen.lesson)} learned from {self._rows(seen)}, and what it learned reached the model."
 
     def _judge(self, seen: Exposure) -> Leak | None:
         lesson = seen.lesson
-        name = f"`{lesson.name}`" if lesson.kind in ("statistic", "future") else lesson.name
+        name = _name(lesson)
         if lesson.kind == "future" or (self.time is not None and seen.sums_up_own_group):
             return self._judge_time(seen, name)
         pooled = Remedy(pool={lesson.site: self.outcome.origins})
@@ -66,9 +83,8 @@ class Examiner:
         steers = (seen.as_choice or seen.in_settings) and not self.outcome.is_counted_by(lesson)
         if not seen.as_value and not steers:
             return None
-        rows = f"{len(lesson.rows):,} rows, among them {min(seen.held, len(self.fold.rows)):,} of the {self.test_rows}"
         judge = self._judge_supervised if seen.is_supervised(not seen.as_value) else self._judge_label_free
-        return judge(seen, name, rows)
+        return judge(seen, name)
 
     def _judge_time(self, seen: Exposure, name: str) -> Leak | None:
         lesson, features = seen.lesson, self.fold.fit.features
@@ -84,7 +100,8 @@ class Examiner:
         message = f"{name} fills each row from later rows, which are not known when it is predicted."
         return self._leak("future-in-training", seen, message)
 
-    def _judge_supervised(self, seen: Exposure, name: str, rows: str) -> Leak | None:
+    def _judge_supervised(self, seen: Exposure, name: str) -> Leak | None:
+        rows = self._rows(seen)
         if seen.as_value:
             return self._leak("labels-in-features", seen, f"{name} turned the outcomes of {rows}, into feature values.")
         cause = f"were chosen by {name} with the outcomes of {rows}."
@@ -94,13 +111,12 @@ class Examiner:
             "tuned-on-test", seen, f"The model's settings {cause}", Remedy(nest=self.fold.scorings[0].search)
         )
 
-    def _judge_label_free(self, seen: Exposure, name: str, rows: str) -> Leak | None:
+    def _judge_label_free(self, seen: Exposure, name: str) -> Leak | None:
         per_patient = seen.held < 0.25 * len(seen.inflow.scored) or seen.has_small_groups
         if per_patient and not seen.on_both_sides:
             return None  # one patient's rows, scaled by their own statistics
         if seen.on_both_sides or seen.in_training:
-            message = f"{name} learned from {rows}, and what it learned reached the model."
-            return self._leak("fit-before-split", seen, message)
+            return self._leak("fit-before-split", seen, self._learned_from(seen))
         message = (
             f"{name} was fitted again on {min(seen.held, len(self.fold.rows)):,} of the {self.test_rows}, so they "
             "were not prepared as the training rows were."

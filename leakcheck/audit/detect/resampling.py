@@ -8,10 +8,8 @@ from leakcheck.audit.detect.leaks import Leak, Remedy
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome, shift_in_balance
 from leakcheck.audit.evaluations.trials import Fold
-from leakcheck.design.exclusions import is_known_afterwards
 from leakcheck.probe.protocol.ids import isin, unique
-from leakcheck.probe.protocol.provenance import MISSINGNESS
-from leakcheck.probe.protocol.records import COPY, Array, Move, roots
+from leakcheck.probe.protocol.records import COPY, Array, Move, no_rows, roots
 
 _REBALANCED = 0.15  # a smaller relative change in a class's share is the noise of a draw
 
@@ -67,7 +65,14 @@ def _library(lineage: Lineage, fold: Fold, move: Move) -> Leak | None:
         )
     else:
         effect = f"{move.name} was given the test rows"
-    if not isin(roots(fold.train), roots(move.before)).any():
+    after_split = not isin(roots(fold.train), roots(move.before)).any()
+    if move.cleans and not len(made):
+        remedy.restored, remedy.redraw = (lineage.real(move.before), False) if after_split else (no_rows(), True)
+        message = (
+            f"{move.name} dropped {dropped:,} of {len(move.before):,} rows, whose outcome did not fit their features."
+        )
+        return Leak("outcome-dependent-exclusion", site, message, dict(evidence), remedy)
+    if after_split:
         remedy.restored = lineage.real(move.before)
         return Leak(
             "test-set-resampled",
@@ -175,65 +180,10 @@ def _by_dropping(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Mov
     return []
 
 
-def _by_agreement(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
-    """Rows dropped because a first model or a clustering got their outcome wrong."""
-    for move in lineage.moves(fold.train_history & fold.test_history):
-        judges = [each for each in lineage.lessons(move.picked_by) if each.kind == "model" or "Means" in each.name]
-        if not (judges and move.kind == "filter" and outcome.categorical and outcome.steers(move.picked_by)):
-            continue
-        lost, labels = outcome.from_source(np.setdiff1d(lineage.real(move.before), roots(move.after)))
-        if len(lost):
-            outcome.add(lost, labels)
-            message = (
-                f"{len(lost):,} of {len(move.before):,} rows were dropped because {judges[0].name} got their outcome "
-                "wrong, so only easy rows are left to test on."
-            )
-            evidence = {"test_rows": len(fold.rows), "rows_dropped": len(lost)}
-            remedy = Remedy(hide={each.site for each in judges}, moves={move.key: "keep"}, redraw=True)
-            return [Leak("resample-before-split", move.key[0], message, dict(evidence), remedy)]
-    return []
-
-
 def resampling_leaks(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
     moves = lineage.moves(fold.train_history | fold.test_history)
     made = [_library(lineage, fold, move) for move in moves if move.kind in ("resampler", "synthesis")]
     found = [leak for leak in made if leak is not None]
     copied = _by_copying(lineage, fold, outcome, moves)
     blended = any(move.kind == "synthesis" for move in moves) and found
-    return (
-        found
-        + ([] if blended else copied)
-        + _by_dropping(lineage, fold, outcome, moves)
-        + _by_agreement(lineage, fold, outcome)
-    )
-
-
-def exclusions(lineage: Lineage, fold: Fold, outcome: Outcome, known_after: list[str]) -> list[Leak]:
-    """Rows left out by something that is not known when the prediction is due."""
-    found = []
-    for move in lineage.moves(fold.train_history & fold.test_history):
-        earlier = lineage.moves(move.history)
-        deciding = move.picked_by & ~(earlier[-1].picked_by if earlier else 0)
-        dropped = len(move.before) - len(move.after)
-        if move.kind != "filter" or dropped < 0.01 * len(move.before) or dropped <= 0 or deciding & MISSINGNESS:
-            continue
-        names = [
-            o.name
-            for o in lineage.origins(deciding & ~outcome.origins)
-            if o.name in known_after or is_known_afterwards(o.name)
-        ]
-        if names and move.name != "dropna":
-            message = (
-                f"{dropped:,} of {len(move.before):,} rows were excluded by `{names[0]}`, which seems to be known "
-                "only afterwards. In use the model will meet such patients."
-            )
-            found.append(
-                Leak(
-                    "outcome-dependent-exclusion",
-                    move.key[0],
-                    message,
-                    {"rows_dropped": dropped, "column": names[0]},
-                    established=False,
-                )
-            )
-    return found
+    return found + ([] if blended else copied) + _by_dropping(lineage, fold, outcome, moves)

@@ -182,7 +182,11 @@ def design_leaks(cohort: Cohort, assessment: Assessment, proxies: list[tuple[Pro
     joined = any(move.kind in ("join", "melt") for move in cohort.lineage.moves(assessment.first.train_history))
     if joined or any(facts is not None for facts in (cohort.patients, cohort.duplicates, cohort.times)):
         split = find_cut(cohort.lineage, assessment.first).site
-        split = assessment.first.fit.key[0] if split is None else split
+        if split is None:  # the sides were read from files of their own, and first meet where they are stacked
+            stacks = [
+                move.called_from for move in cohort.lineage.moves(assessment.first.test_history) if move.called_from
+            ]
+            split = stacks[-1] if stacks else assessment.first.fit.key[0]
         found = _grouping_leaks(cohort, assessment, split) + _future_leaks(cohort, assessment, split)
     found += proxy_leaks(cohort, proxies, assessment.first.fit.key[0])
     if cohort.prefilled and not any(leak.rule == "duplicate-rows" for leak in found):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from leakcheck.audit.detect.leaks import Leak
-from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.lineage import FILE_NAME, Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.design.duplicates import Duplicates, find_duplicates
@@ -98,7 +98,24 @@ class Cohort:
         declared = self.declared.group
         if declared in self.declared.optional and _column(self.columns, declared) is None:
             declared = None
-        return find_patients(self.columns, self.labels, self.matrix, declared)
+        found = find_patients(self.columns, self.labels, self.matrix, declared)
+        by_file = self._patients_by_file() if declared is None and FILE_NAME in self.columns else None
+        is_settled = found is not None and found.certain and found.column != FILE_NAME
+        return found if is_settled or by_file is None else by_file
+
+    def _patients_by_file(self) -> Patients | None:
+        """Several files of one patient. Their likeness shows once each is summed up, apart from its outcomes."""
+        if self.matrix is None:
+            return None
+        values = np.nan_to_num(self.matrix)
+        for label in unique(self.labels) if self.outcome.categorical else ():
+            values[self.labels == label] -= values[self.labels == label].mean(axis=0)
+        names, files = np.unique(self.columns[FILE_NAME], return_inverse=True)
+        means = {f"mean {n}": np.bincount(files, column) / np.bincount(files) for n, column in enumerate(values.T[:50])}
+        found = find_patients({FILE_NAME: names, **means}, None)
+        if found is None or not found.certain or found.column != FILE_NAME:
+            return None
+        return replace(found, description="by a part of their files' names", codes=found.codes[files])
 
     @cached_property
     def duplicates(self) -> Duplicates | None:

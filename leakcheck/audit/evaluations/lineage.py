@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 
@@ -22,6 +23,10 @@ from leakcheck.probe.protocol.records import (
     spaces_of,
 )
 from leakcheck.result import Place
+
+FILE_NAME = "file id"
+_MANY_FILES = 6
+_MOST_HOPS = 6  # joins and summaries between a source and a model
 
 
 def distinct(rows: Array) -> Array:
@@ -99,7 +104,7 @@ class Lineage:
     def _find_relatives(self, ids: Array) -> Array:
         home, found = spaces_in(ids), [np.empty(0, dtype=np.int64)]
         frontier, reached = ids, set(home)
-        for _ in range(4):
+        for _ in range(_MOST_HOPS):
             present = spaces_in(frontier)
             steps = [end[isin(start, frontier)] for start, end, spaces in self._edges if spaces & present]
             frontier = np.concatenate([found[0], *steps])
@@ -109,6 +114,15 @@ class Lineage:
             found.append(frontier)
             reached |= spaces_in(frontier)
         return np.concatenate(found)
+
+    def owners(self, ids: Array, codes: Array) -> tuple[Array, Array]:
+        """These ids and their relatives, each with the code of the id that it belongs to."""
+        for _ in range(_MOST_HOPS):
+            for start, end, _spaces in self._edges:
+                at = find(start, ids)
+                new = (at >= 0) & ~isin(end, ids)
+                ids, codes = np.concatenate([ids, end[new]]), np.concatenate([codes, codes[at[new]]])
+        return ids, codes
 
     def only(self, ids: Array, others: Array) -> Array:
         """These ids, followed by those of their relatives that are no relatives of the others."""
@@ -133,18 +147,36 @@ class Lineage:
                 found.append(counterpart)
         return found
 
-    def columns(self, ids: Array) -> dict[str, Array]:
-        """Every source column that describes these rows, also those that the script dropped."""
+    def columns(self, ids: Array, kind: str | None = None) -> dict[str, Array]:
+        """Every source column that describes these rows, also those that the script dropped; or those of one kind."""
         columns: dict[str, Array] = {}
         filled: dict[str, Array] = {}
         for view in self.views(ids):
             present = spaces_in(view[view >= 0])
-            sheets = [sheet for sheet in self.trace.sheets if spaces_in(sheet.rows) & present]
+            sheets = [
+                sheet
+                for sheet in self.trace.sheets
+                if kind in (None, sheet.kind) and spaces_in(sheet.rows[:: max(1, len(sheet.rows) // 1000)]) & present
+            ]
             for sheet in sorted(sheets, key=lambda sheet: -len(sheet.columns)):
                 at = find(view, roots(sheet.rows))
                 for name, values in sheet.columns.items():
                     _fill(columns, filled, name, values, at)
+            for name, values in self._file_names(view, present).items() if kind is None else ():
+                _fill(columns, filled, name, values, np.where(view >= 0, np.arange(len(view)), -1))
         return columns
+
+    def _file_names(self, view: Array, present: set[int]) -> dict[str, Array]:
+        """Where rows come from many files, a file's name or its folder's may be the patient."""
+        paths = {index: PurePath(path) for index in sorted(present) if (path := self.trace.spaces[index].path)}
+        if len(paths) < _MANY_FILES:
+            return {}
+        at = find(spaces_of(view), np.array(list(paths)))
+        names = {
+            FILE_NAME: [path.name.partition(".")[0] for path in paths.values()],
+            "folder id": [path.parent.name for path in paths.values()],
+        }
+        return {name: np.array([*values, ""])[at] for name, values in names.items() if len(set(values)) >= _MANY_FILES}
 
 
 def _fill(columns: dict[str, Array], filled: dict[str, Array], name: str, values: Array, at: Array) -> None:

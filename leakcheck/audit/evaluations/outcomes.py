@@ -9,8 +9,8 @@ import numpy as np
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.trials import Fold, plain
 from leakcheck.probe.protocol.ids import find, first_occurrences, isin, unique
-from leakcheck.probe.protocol.provenance import Marks, union
-from leakcheck.probe.protocol.records import Array, Lesson, roots
+from leakcheck.probe.protocol.provenance import Marks, all_members, union
+from leakcheck.probe.protocol.records import Array, Lesson, Origin, roots
 
 _FEW_CODES = 12
 
@@ -35,16 +35,36 @@ class Outcome:
         """The source columns to change when only the outcome should."""
         return self.exclusive or self.origins
 
-    @property
-    def is_recoded_column(self) -> bool:
-        """Whether each row's outcome is one source column of that row, at most recoded or cut into classes."""
-        names = {origin.name for origin in self.lineage.origins(self._unfilled)}
-        ids, labels = self.known
-        column = self.lineage.columns(ids).get(names.pop()) if len(names) == 1 else None
-        if column is None or not np.array_equal(labels[find(column, column).clip(0)], labels):
+    @cached_property
+    def sources(self) -> list[Origin]:
+        """The outermost columns to change. Where the trace lost the outcome's way from its file, the values show it."""
+        own = self.lineage.origins(self.maskable)
+        recorded = [origin for origin in own if origin.kind == "file"]
+        if recorded or any(origin.kind == "generated" for origin in own):
+            # A simulation may draw the outcome and the features from one hidden variable.
+            shared = all_members(union(self.folds[0].train_columns))
+            return recorded or [origin for origin in own if not origin.bit & shared] or own
+        columns = self.lineage.columns(self.known[0], "file")
+        names = {name for name, column in columns.items() if self._is_recoding_of(column)}
+        return [
+            origin for origin in self.lineage.trace.origins if origin.kind == "file" and origin.name in names
+        ] or own
+
+    def _is_recoding_of(self, column: Array) -> bool:
+        labels = self.known[1]
+        if not np.array_equal(labels[find(column, column).clip(0)], labels):
             return False
         steps = np.diff(np.unique(labels, return_inverse=True)[1][np.argsort(column, kind="stable")])
         return len(unique(column)) <= _FEW_CODES or bool((steps >= 0).all() or (steps <= 0).all())
+
+    @cached_property
+    def is_recoded_column(self) -> bool:
+        """Whether each row's outcome is one source column of that row, at most recoded or cut into classes."""
+        names = {origin.name for origin in self.lineage.origins(self._unfilled)}
+        recorded = {origin.name for origin in self.sources if origin.kind == "file"}
+        names = recorded if len(names) != 1 and self.exclusive else names
+        column = self.lineage.columns(self.known[0]).get(names.pop()) if len(names) == 1 else None
+        return column is not None and self._is_recoding_of(column)
 
     def is_in(self, marks: Marks) -> bool:
         """Whether values with these marks hold the outcome."""
@@ -97,6 +117,8 @@ class Outcome:
             return rows[:0], labels[:0]
         kept, dropped = columns[names[0]][: len(ids)], columns[names[0]][len(ids) :]
         at = find(dropped, kept)
+        if not self.categorical and np.array_equal(kept, labels):
+            return rows[dropped == dropped], dropped[dropped == dropped]
         if not np.array_equal(labels[find(kept, kept)], labels):
             return rows[:0], labels[:0]  # the column alone does not settle the outcome
         return rows[at >= 0], labels[at[at >= 0]]

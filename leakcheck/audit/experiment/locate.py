@@ -1,154 +1,279 @@
-"""Turn a difference that a proof met into a finding, by naming the line at which it began."""
+"""Turn a dependence into findings, by naming the lines at which it began.
+
+An unchanged run records a digest of every table. The changed run compares its own with them, and marks each step at
+which a difference first appears. Those marks then flow to the model like any others.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from leakcheck.audit.detect.examine import Case
 from leakcheck.audit.detect.exposure import is_recipe
-from leakcheck.audit.detect.leaks import Leak, Remedy
-from leakcheck.audit.evaluations.cohort import Cohort
+from leakcheck.audit.detect.leaks import CANNOT_REDO, LABEL_FREE, Leak, Remedy
 from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.trials import Fold
-from leakcheck.audit.experiment.differences import (
-    OWN,
-    SETTINGS,
-    TRAINING,
-    UNCHANGED,
+from leakcheck.audit.experiment.answers import (
+    Answer,
+    Dependent,
+    Difference,
+    Independent,
+    Untestable,
+    changed_rows,
     changed_settings,
-    counterpart,
-    difference,
+    has_moved,
+    same_fit,
+    same_prediction,
 )
-from leakcheck.audit.run.processes import Run, Runs
-from leakcheck.probe.adapters.vocabulary import HARMLESS_TRANSFORMERS, STATISTICS
-from leakcheck.probe.protocol.ids import isin
-from leakcheck.probe.protocol.interventions import Perturb, Plan
-from leakcheck.probe.protocol.provenance import Marks, union
-from leakcheck.probe.protocol.records import HANDMADE, Array, Features, Lesson, Trace, no_rows, roots
+from leakcheck.audit.experiment.subject import Lab, Subject
+from leakcheck.audit.run.processes import Run
+from leakcheck.probe.adapters.vocabulary import HARMLESS_TRANSFORMERS
+from leakcheck.probe.core.tables import digest
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.interventions import Perturb, Plan, Watch
+from leakcheck.probe.protocol.provenance import NEIGHBOURS, all_members, union
+from leakcheck.probe.protocol.records import HANDMADE, Array, Lesson, Trace, roots
 
 _CATEGORY_LISTS = HARMLESS_TRANSFORMERS | {"get_dummies", "factorize", "codes", "Categorical"}
 _MOST = 0.9
 _LABEL = "locating a difference"
+_NOT_REPEATED = Untestable("The script does not repeat itself from run to run, so a difference shows nothing.")
+_RECIPE = Untestable("The simulation makes each row with the help of its outcome, or of statistics of all rows.")
+_FROM_NEIGHBOURS = Untestable("Some test rows are computed from earlier ones, or from others of their own group.")
+
+Located = list[Leak] | Answer
 
 
-def _changed_rows(fold: Fold, run: Run) -> Array:
-    """The held-out rows whose features differ, where nothing else does."""
-    found = None if run.trace is None else counterpart(run.trace, fold)
-    before = fold.predictions[0].features
-    if found is None or before.rows is None or difference(fold, run) != OWN:
-        return no_rows()
-    return roots(before.rows[before.hashes != found[1].features.hashes])
+def _own_remedy() -> Remedy:
+    return Remedy(mask=True, mask_all=True)
 
 
-def _own_outcome_is_a_feature(runs: Runs, cohort: Cohort, fold: Fold, run: Run, timeout: float) -> bool:
-    """Where the outcome's column also feeds the features: a row's own outcome, as against an earlier row's."""
-    changed = _changed_rows(fold, run)
-    relabelled = changed[isin(changed, run.plan.perturb.relabelled)]
-    if not len(relabelled) or not cohort.outcome.is_recoded_column:
-        return False
-    if len(relabelled) == len(changed):
-        return True
-    one = relabelled[[len(relabelled) // 2]]
-    plan = replace(
-        run.plan, perturb=replace(run.plan.perturb, relabelled=np.concatenate([one, cohort.lineage.relatives(one)]))
-    )
-    return bool(isin(one, _changed_rows(fold, runs.run([plan], timeout, _LABEL)[0])).all())
+@dataclass
+class Comparison:
+    """A changed run, with the steps at which it departed from an unchanged one."""
+
+    run: Run
+    trace: Trace
+    control: Trace
+    fold: Fold
+
+    def culprits(self, difference: Difference) -> list[Lesson]:
+        fold, trace = self.fold, self.trace
+        fits = [same_fit(trace, own) for own in fold.fits]
+        marks = union(mark for fit in fits if fit for mark in fit.features.columns)
+        if (prediction := same_prediction(trace, fold)) is not None:
+            marks |= union(prediction.features.columns)
+        if difference is Difference.SCORED:
+            marks = union(scoring.marks for scoring in trace.scorings if scoring.path == fold.scorings[-1].path)
+        return [lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind in ("unexplained", "own")]
+
+    def behind(self, culprit: Lesson) -> list[Lesson]:
+        """The lessons that flowed into the culprit's column and have changed."""
+        lessons = Lineage(self.trace).lessons(culprit.keys)
+        return [lesson for lesson in lessons if has_moved(lesson, self.trace, self.control)]
+
+    def suspects(self, culprit: Lesson, outcome: Outcome) -> set[int]:
+        """Earlier lessons that have changed, and may have reached the culprit out of the trace's sight."""
+        earlier = [each for each in self.trace.lessons if each.bit < culprit.bit and not outcome.is_counted_by(each)]
+        return {lesson.site for lesson in earlier if has_moved(lesson, self.trace, self.control)}
 
 
-def _culprit(trace: Trace, marks: Marks, kind: str) -> Lesson | None:
-    return next((lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind == kind), None)
+class Locator:
+    def __init__(self, lab: Lab, subject: Subject, case: Case, fold: Fold) -> None:
+        self.lab, self.subject, self.case, self.fold = lab, subject, case, fold
+        self.outcome = Outcome(subject.lineage, [fold])
+        self._controls: dict[int, Run] = {}
 
+    def compared(self, plan: Plan) -> Comparison | None:
+        """None if even an unchanged run differs."""
+        key = digest(np.concatenate([plan.watch.visible, plan.watch.own]))
+        if key not in self._controls:
+            unchanged = replace(plan, perturb=Perturb(), watch=replace(plan.watch, digests={}))
+            self._controls[key] = self.lab.run([unchanged], _LABEL)[0]
+        control = self._controls[key]
+        if control.trace is None or self.subject.answer(self.fold, control) != Independent():
+            return None
+        run = self.lab.run([replace(plan, watch=replace(plan.watch, digests=control.trace.digests))], _LABEL)[0]
+        return None if run.trace is None else Comparison(run, run.trace, control.trace, self.fold)
 
-def _as_proxy(leak: Leak, run: Run, fold: Fold, features: Features, culprit: Lesson) -> Leak:
-    """A column that is computed from every row's own outcome, and from nothing learned, is the outcome in disguise."""
-    made = {name: marks for name, marks in zip(features.names, features.columns, strict=False) if marks & culprit.bit}
-    learned = [lesson for lesson in Lineage(run.trace or Trace()).lessons(union(made.values())) if lesson.kind != "own"]
-    relabelled = isin(roots(fold.rows), run.plan.perturb.relabelled).sum()
-    if (
-        len(made) == len(features.names)
-        or len(_changed_rows(fold, run)) < _MOST * relabelled
-        or fold.fit.model == HANDMADE
-    ):
+    def _leak(self, rule: str, site: int, effect: str, remedy: Remedy) -> Leak:
+        changed = "values" if rule in LABEL_FREE else "outcomes"
+        message = f"Changing the {changed} of the {len(self.fold.rows):,} test rows changed {effect}."
+        return Leak(rule, site, message, {"held_out_rows": len(self.fold.rows)}, remedy)
+
+    def _in_training(self, seen: Comparison, culprits: list[Lesson], labelled: bool) -> Located:
+        """Steps that passed something of the held-out rows to the training rows."""
+        found, drawn_at = [], {space.key[0] for space in seen.trace.spaces.values() if space.kind == "generated"}
+        for culprit in culprits:
+            if culprit.site in drawn_at:
+                return Untestable("The simulation draws other random numbers once the held-out rows are changed.")
+            if culprit.name in _CATEGORY_LISTS and not labelled:
+                return Untestable("Changing the held-out rows changed a list of categories, which is no leak.")
+            behind = seen.behind(culprit)[:1]
+            site = behind[0].site if behind else culprit.site
+            rule = "selection-before-split" if culprit.chooses else "labels-in-features"
+            effect = "which columns this line keeps" if culprit.chooses else "the training rows that this line makes"
+            effect = "what this line learns, and with it the training rows" if behind else effect
+            suspects = set() if behind else seen.suspects(culprit, self.outcome)
+            remedy = Remedy(
+                hide={site} if behind or not labelled else suspects, mask=labelled and not (behind or suspects)
+            )
+            supervised = any(each.supervised and each.site in {site, *suspects} for each in seen.trace.lessons)
+            if (
+                supervised and culprit.chooses and not labelled
+            ):  # the outcomes did not tip this choice, but are behind it
+                labelled, remedy = True, Remedy(hide=suspects or {site})
+            remedy.mask_all = remedy.mask and self.outcome.steers(culprit.keys)
+            leak = self._leak(rule if labelled else "fit-before-split", site, effect, remedy)
+            leak.related = [culprit.site]
+            leak.suspect = min(suspects) if labelled and len(suspects) == 1 else None
+            found.append(leak)
+        return found or Dependent(Difference.TRAINING)
+
+    def _own_outcome(self, seen: Comparison, culprit: Lesson, share: float) -> Leak:
+        """`share` of the relabelled rows had their features changed."""
+        prediction, lineage = same_prediction(seen.trace, self.fold), Lineage(seen.trace)
+        columns = zip(prediction.features.names, prediction.features.columns, strict=False) if prediction else ()
+        made = {name: marks for name, marks in columns if marks & culprit.bit}
+        leak = self._leak(
+            "labels-in-features", culprit.site, "the features that this line makes for them", _own_remedy()
+        )
+        leak.related = [lesson.site for lesson in lineage.lessons(culprit.keys) if lesson.kind != "own"]
+        if len(made) in (0, len(self.fold.fit.features.names)) or share < _MOST or self.fold.fit.model == HANDMADE:
+            return leak
+        of_outcome_alone = self._is_of_outcome_alone(lineage, culprit)
+        proxies = " ".join(str(each.evidence.get("columns")) for each in self.case.leaks if "proxy" in each.rule)
+        gives_away = of_outcome_alone or all(name in proxies for name in made)
+        if gives_away:
+            leak.remedy = Remedy(blank={self.fold.fit.key[0]: list(made)})
+        if gives_away and not leak.related and not culprit.keys & NEIGHBOURS:
+            leak.rule, leak.evidence["columns"] = "target-proxy", ", ".join(made)
         return leak
-    leak.remedy = Remedy(blank={fold.fit.key[0]: list(made)})
-    if not learned and culprit.name not in STATISTICS:
-        leak.rule, leak.evidence["columns"] = "target-proxy", ", ".join(made)
-    return leak
 
+    def _is_of_outcome_alone(self, lineage: Lineage, culprit: Lesson) -> bool:
+        names = {origin.name for origin in lineage.origins(all_members(culprit.keys))}
+        return bool(names) and names <= {origin.name for origin in self.subject.lineage.origins(self.outcome.origins)}
 
-def _leak_in(run: Run, cohort: Cohort, fold: Fold, labelled: bool) -> Leak | None:
-    """What a run shows in which only the held-out outcomes (`labelled`), or only their features, were changed."""
-    trace, differs, count = run.trace, difference(fold, run), len(fold.rows)
-    if trace is None or differs not in (TRAINING, OWN, SETTINGS):
-        return None
-    cause = f"Changing the {'outcomes' if labelled else 'values'} of the {count:,} test rows changed"
-    remedy = Remedy(mask=True) if labelled else Remedy(impossible="leakcheck cannot redo a step found by perturbation")
+    def _own_outcomes(self, seen: Comparison, culprits: list[Lesson], changed: Array) -> Located:
+        share = len(changed) / max(
+            1, isin(roots(self.fold.rows), self.subject.plan(outcomes=True).perturb.relabelled).sum()
+        )
+        if not self.subject.is_recorded:
+            culprits = [each for each in culprits if self._is_of_outcome_alone(Lineage(seen.trace), each)]
+            return [self._own_outcome(seen, each, share) for each in culprits] or _RECIPE
+        effect, site = "the features that this line hands to the model", self.fold.predictions[0].key[0]
+        found = [self._own_outcome(seen, each, share) for each in culprits]
+        return found or [self._leak("labels-in-features", site, effect, _own_remedy())]
 
-    def leak(rule: str, site: int, effect: str) -> Leak:
-        return Leak(
-            rule if labelled else "fit-before-split", site, f"{cause} {effect}.", {"held_out_rows": count}, remedy
+    def by_own_outcome(self, run: Run) -> Located:
+        """Where the outcome's column also feeds the features: a row's own outcome, as against an earlier row's."""
+        changed = changed_rows(self.fold, run)
+        relabelled = changed[isin(changed, run.plan.perturb.relabelled)]
+        if not len(relabelled) or not self.outcome.is_recoded_column:
+            return Independent()
+        one = relabelled[[len(relabelled) // 2]]
+        own = np.concatenate([one, self.subject.lineage.relatives(one)])
+        plan = replace(
+            run.plan,
+            perturb=replace(run.plan.perturb, relabelled=own),
+            watch=Watch(wanted=run.plan.watch.wanted, own=own),
+        )
+        if not isin(one, changed_rows(self.fold, self.lab.run([plan], _LABEL)[0])).all():
+            return Independent()
+        seen = self.compared(plan)
+        if seen is None:
+            return _NOT_REPEATED
+        return self._own_outcomes(
+            seen, [each for each in seen.culprits(Difference.INPUT) if each.kind == "own"], changed
         )
 
-    if differs == SETTINGS:
-        return leak("tuned-on-test", fold.fit.key[0], f"this model's `{changed_settings(fold, trace)[0]}`")
-    if differs == OWN:
-        found = counterpart(trace, fold)
-        # In a simulation, features that follow from the outcome are the recipe, and no leak.
-        recorded = all(space.kind == "file" for space in cohort.lineage.spaces(cohort.ids))
-        if found is None or not labelled or not recorded:
-            return None
-        culprit = _culprit(trace, union(found[1].features.columns), "own")
-        if culprit is None:
-            return leak(
-                "labels-in-features", fold.predictions[0].key[0], "the features that this line hands to the model"
+    def _through_the_model(self, seen: Comparison, difference: Difference) -> Leak:
+        fit, mask = self.fold.fit, Remedy(mask=True)
+        if difference is Difference.SETTINGS:
+            return self._leak(
+                "tuned-on-test", fit.key[0], f"this model's `{changed_settings(self.fold, seen.trace)[0]}`", mask
             )
-        own = leak("labels-in-features", culprit.site, "the features that this line makes for them")
-        return _as_proxy(own, run, fold, found[1].features, culprit)
-    marks = union(mark for fit in trace.fits if fit.key == fold.fit.key for mark in fit.features.columns)
-    culprit = _culprit(trace, marks, "unexplained")
-    if culprit is None or culprit.name in _CATEGORY_LISTS:
-        return None
-    if marks & culprit.bit:
-        return leak("labels-in-features", culprit.site, "the training rows that this line makes")
-    return leak("selection-before-split", culprit.site, "which columns this line keeps")
+        if difference is Difference.SCORED:
+            culprits, scoring = seen.culprits(difference), self.fold.scorings[-1]
+            is_cut = scoring.given is not None and self.fold.task == "binary" and len(unique(scoring.given)) <= 2
+            site = (seen.behind(culprits[0]) or culprits)[0].site if culprits else scoring.path[-1]
+            return self._leak(
+                "threshold-on-test" if is_cut else "tuned-on-test", site, "the values that are scored", mask
+            )
+        for each in self.fold.fits:
+            if each.consulted is not None and isin(self.fold.rows, each.consulted).any():
+                effect = "the model, whose fit is handed them beside the training rows"
+                return self._leak("tuned-on-test", each.key[0], effect, Remedy(carve={each.key[0]}))
+        return self._leak("labels-in-features", fit.key[0], "the model, though not the arguments of its fit", mask)
 
+    def by_outcomes(self) -> Located:
+        """What depends on the held-out outcomes alone."""
+        seen = self.compared(self.subject.plan(outcomes=True))
+        if seen is None:
+            return _NOT_REPEATED
+        if not self.subject.is_apart and (found := self.by_own_outcome(seen.run)) != Independent():
+            return found
+        answer = self.subject.answer(self.fold, seen.run)
+        if not isinstance(answer, Dependent):
+            return answer
+        if answer.difference not in (Difference.TRAINING, Difference.INPUT):
+            shared = not self.subject.is_apart and len(changed_rows(self.fold, seen.run))
+            return Independent() if shared else [self._through_the_model(seen, answer.difference)]
+        culprits = seen.culprits(answer.difference)
+        training = [each for each in culprits if each.kind == "unexplained"]
+        own = [each for each in culprits if each.kind == "own" and all(each.site != other.site for other in training)]
+        own = [each for each in own if not training or each.bit < training[0].bit]
+        if own and not (self.subject.is_apart and self.subject.is_recorded):
+            return _RECIPE if self.subject.is_apart else Independent()  # features changed too, as they rightly may
+        if (
+            own
+            and all(each.keys & NEIGHBOURS for each in own)
+            and (found := self.by_own_outcome(seen.run)) == Independent()
+        ):
+            return _FROM_NEIGHBOURS
+        if own or answer.difference is Difference.INPUT:
+            return self._own_outcomes(seen, own, changed_rows(self.fold, seen.run))
+        return self._in_training(seen, training, labelled=True) if self._changes_only_outcomes() else Independent()
 
-def excuse(lineage: Lineage, fold: Fold, known: list[Leak]) -> str | None:
-    """A reason to expect a difference that is no leak."""
-    if any("resample" in leak.rule and not leak.remedy.hide for leak in known):
-        return "The hand-made resampling still depends a little on which rows are held out."
-    if any(is_recipe(lineage, fold, lesson) for lesson in lineage.lessons(union(fold.train_columns))):
-        return "The simulation makes each row with the help of statistics of all rows."
-    if any(space.members is not None and space.kind != "aggregate" for space in lineage.spaces(fold.rows)):
-        return "A loop made the rows from stretches of a table, and held-out ones may share some with training ones."
-    return None
+    def _changes_only_outcomes(self) -> bool:
+        """Not where the outcome's column is also a feature as it stands, as today's level is for tomorrow's."""
+        return self.subject.is_apart or (
+            self.outcome.categorical and self.subject.is_recorded and self.outcome.is_recoded_column
+        )
 
-
-def locate(runs: Runs, plan: Plan, cohort: Cohort, fold: Fold, timeout: float) -> Leak | str:
-    """Rerun with a digest of every table. A text says why the difference is no finding."""
-    control = runs.run([replace(plan, perturb=Perturb(), watch=replace(plan.watch, digests={}))], timeout, _LABEL)[0]
-    if control.trace is None or difference(fold, control) != UNCHANGED:
-        return "The script does not repeat itself from run to run, so a difference shows nothing."
-    compared, apart = (
-        replace(plan, watch=replace(plan.watch, digests=control.trace.digests)),
-        bool(cohort.outcome.exclusive),
-    )
-    both = plan.perturb
-    relabelled = replace(
-        compared,
-        perturb=replace(
-            both, features=[], distorted=no_rows(), relabelled=both.relabelled if apart else both.distorted
-        ),
-    )
-    distorted = replace(compared, perturb=replace(both, outcomes=[], distorted=both.relabelled))
-    by_labels, by_features = runs.run([relabelled, distorted], timeout, _LABEL)
-    separable = apart or _own_outcome_is_a_feature(runs, cohort, fold, by_labels, timeout)
-    leak = (_leak_in(by_labels, cohort, fold, True) if separable else None) or _leak_in(
-        by_features, cohort, fold, False
-    )
-    if leak is not None:
-        return leak
-    if not apart:
-        return "The outcome's source column also feeds the features, so it cannot be changed alone."
-    return "Changing the held-out rows changed what the model was given, at no line that could be named."
+    def by_features(self) -> Located:
+        """What depends on the held-out features alone."""
+        plan = self.subject.plan(features=True)
+        if not self.subject.is_apart:  # then the outcome's column is a feature too
+            plan.perturb.features = [*plan.perturb.features, *self.outcome.sources]
+        plan.watch.own = plan.sides.withheld[~isin(plan.sides.withheld, plan.perturb.distorted)]
+        seen = self.compared(plan)
+        answer = _NOT_REPEATED if seen is None else self.subject.answer(self.fold, seen.run)
+        if seen is None or not isinstance(answer, Dependent):
+            return answer
+        culprits, difference = seen.culprits(answer.difference), answer.difference
+        if difference is Difference.TRAINING:
+            lessons = self.subject.lineage.lessons(union(self.fold.train_columns))
+            if any(is_recipe(self.subject.lineage, self.fold, lesson) for lesson in lessons):
+                return _RECIPE
+            return self._in_training(seen, [each for each in culprits if each.kind == "unexplained"], labelled=False)
+        if difference is Difference.SETTINGS:
+            effect = f"this model's `{changed_settings(self.fold, seen.trace)[0]}`"
+            return [self._leak("fit-before-split", self.fold.fit.key[0], effect, Remedy(impossible=CANNOT_REDO))]
+        if difference is Difference.SCORED:
+            return Independent()  # a rank or a quantile of the predictions looks at no outcome
+        if difference is Difference.INPUT and culprits:
+            first, held = culprits[0], len(self.fold.rows)
+            in_groups = any(each.groups is not None or len(each.rows) < held / 2 for each in seen.behind(first))
+            if first.site in self.subject.run.plan.hide.steps:
+                return Untestable("The repair gives this step the test rows a few at a time.")
+            if first.keys & NEIGHBOURS or in_groups:
+                return _FROM_NEIGHBOURS
+            site = (seen.behind(first) or culprits)[0].site
+            return [
+                self._leak("refit-on-test", site, "what this line makes of the other test rows", Remedy(hide={site}))
+            ]
+        return answer

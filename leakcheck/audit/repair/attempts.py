@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from leakcheck.audit.detect.examine import Arm, Case
-from leakcheck.audit.detect.leaks import LABEL_FREE, Leak, Remedy
+from leakcheck.audit.detect.leaks import LABEL_FREE, MASKABLE, Leak, Remedy
 from leakcheck.audit.repair.plans import combined_remedy
 from leakcheck.audit.repair.repick import repick
 from leakcheck.audit.repair.reruns import TOO_SLOW, Rerunner
 
-_MASKABLE = ("labels-in-features", "selection-before-split", "tuned-on-test")
-_MASKED = "the test rows given other rows' outcomes until they are scored"
+_MASKED = {
+    False: "the test rows given other rows' outcomes until they are scored",
+    True: "every row given another's outcome while its features are made",
+}
 _HOW = {
     "resample-before-split": "the real rows split first and only the training rows resampled",
     "test-set-resampled": "the test rows left as they were",
@@ -27,6 +29,7 @@ _HOW = {
     "group-overlap": "each patient kept on one side",
     "future-in-training": "nothing learned from later rows",
     "target-proxy": "the proxy columns blanked",
+    "outcome-dependent-exclusion": "the dropped rows scored too",
 }
 
 
@@ -36,10 +39,14 @@ class Attempt:
     forcing: bool = True  # whether the script's own split is made to take our rows
 
 
+def _errs_low(leak: Leak) -> bool:
+    return leak.remedy.mask and (not leak.remedy.hide or leak.remedy.mask_all)
+
+
 def _masked(leak: Leak) -> Leak:
     """Where a step cannot be redone without the test rows, it can still be denied their outcomes."""
-    maskable = leak.rule in _MASKABLE and leak.remedy.hide and not leak.remedy.nest
-    return replace(leak, remedy=Remedy(mask=True)) if maskable else leak
+    maskable = leak.rule in MASKABLE and leak.remedy.hide and not leak.remedy.nest
+    return replace(leak, remedy=Remedy(mask=True, mask_all=bool(leak.remedy.pool))) if maskable else leak
 
 
 def _attempts(leaks: list[Leak]) -> list[Attempt]:
@@ -48,6 +55,8 @@ def _attempts(leaks: list[Leak]) -> list[Attempt]:
     if combined_remedy(leaks).redraw:
         found.append(Attempt(leaks, forcing=False))
     masked = [_masked(leak) for leak in leaks]
+    if combined_remedy(leaks).mask_all:
+        found.append(Attempt([replace(leak, remedy=replace(leak.remedy, mask_all=False)) for leak in leaks]))
     if any(new is not old for new, old in zip(masked, leaks, strict=True)):
         found.append(Attempt(masked))
     grave = [leak for leak in leaks if leak.rule not in LABEL_FREE]
@@ -85,13 +94,13 @@ def _repicked(rerunner: Rerunner, case: Case, way: Attempt) -> Arm | str:
 def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> None:
     case.corrected = case.no_resampling = None
     if isinstance(arm, str):
-        case.repair = f"Not repaired: {arm}."
+        case.repair = f"{arm[0].upper()}{arm[1:]}."
         return
     repaired = [*way.leaks, *(leak for leak in case.established if leak.remedy.repick)]
     changes = dict.fromkeys(
-        _MASKED if leak.remedy.mask and not leak.remedy.hide else _HOW[leak.rule]
+        _MASKED[leak.remedy.mask_all] if _errs_low(leak) else _HOW[leak.rule]
         for leak in repaired
-        if not leak.silent
+        if not leak.silent or _errs_low(leak)
     )
     case.corrected, case.repair = arm, f"The script's own code, with {'; '.join(changes)}."
     if len(arm.folds) != len(case.assessment.folds):
@@ -104,20 +113,22 @@ def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> Non
     )
     if left:
         case.repair += f" The steps at {', '.join(left)} use no outcomes, and were left as they are."
-    arm.exact = not left and not any(leak.remedy.mask and not leak.remedy.hide for leak in way.leaks)
+    arm.exact, arm.errs_low, arm.leaks, arm.forcing = not left, any(map(_errs_low, way.leaks)), way.leaks, way.forcing
+    if arm.errs_low:
+        case.repair += " This errs low, so read the score as a lower bound."
 
 
-def _ablate(rerunner: Rerunner, repaired: list[tuple[Case, Attempt]]) -> None:
+def ablate(rerunner: Rerunner, cases: list[Case]) -> None:
     """Where resampling leaks, add the score without any."""
     wanted = [
-        (case, way) for case, way in repaired if case.corrected and any("resample" in leak.rule for leak in way.leaks)
+        (case, arm) for case in cases if (arm := case.corrected) and any("resample" in leak.rule for leak in arm.leaks)
     ]
-    wishes = [rerunner.wish(case, way.leaks, no_resampling=True, forcing=way.forcing) for case, way in wanted]
-    for (case, _), arm in zip(wanted, rerunner.arms(wishes, "repairing"), strict=True):
-        case.no_resampling = arm if isinstance(arm, Arm) else None
+    wishes = [rerunner.wish(case, arm.leaks, no_resampling=True, forcing=arm.forcing) for case, arm in wanted]
+    for (case, _), without in zip(wanted, rerunner.arms(wishes, "repairing"), strict=True):
+        case.no_resampling = without if isinstance(without, Arm) else None
 
 
-def repair(rerunner: Rerunner, cases: list[Case], ablate: bool = True) -> None:
+def repair(rerunner: Rerunner, cases: list[Case]) -> None:
     """Fill in the repaired arm of each case that leaks."""
     options: list[tuple[Case, list[Attempt]]] = []
     for case in (case for case in cases if case.established):
@@ -130,10 +141,6 @@ def repair(rerunner: Rerunner, cases: list[Case], ablate: bool = True) -> None:
         else:
             leak = case.established[0]
             _record(rerunner, case, Attempt([]), f"{leak.remedy.impossible} ({rerunner.lineage.place(leak.site)})")
-    repaired = []
     for (case, _), (way, arm) in zip(options, _first_that_works(rerunner, options), strict=True):
         picked = isinstance(arm, Arm) and any(leak.remedy.repick for leak in case.established)
         _record(rerunner, case, way, _repicked(rerunner, case, way) if picked else arm)
-        repaired.append((case, way))
-    if ablate:
-        _ablate(rerunner, repaired)

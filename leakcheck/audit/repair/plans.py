@@ -45,6 +45,7 @@ class Request:
             plan.redraw.no_resampling,
             str(plan.shuffle.columns),
             str(plan.mask.outcomes),
+            plan.mask.true_outcomes is None,
         )
 
 
@@ -136,6 +137,14 @@ def _as_written(lineage: Lineage, fold: Fold, cut: Cut, remedy: Remedy) -> tuple
     return train[~isin(train, test)], test, unique(others)
 
 
+def _with_dealt(rows: tuple[Array, Array, Array], dealt: Array, number: int, seed: int) -> tuple[Array, Array, Array]:
+    """One fold's rows, with its share of those that were dropped before the split."""
+    train, test, others = rows
+    parts = max(1, round((len(train) + len(test) + len(others)) / len(test)))
+    own = np.random.default_rng(seed).permutation(dealt)[number % parts :: parts]
+    return train, np.concatenate([test, own[~isin(own, np.concatenate(rows))]]), others
+
+
 def _plan(
     lineage: Lineage, base: Plan, remedy: Remedy, fold: Fold, rows: tuple[Array, Array, Array], cut: Cut | None
 ) -> Plan:
@@ -155,18 +164,19 @@ def _plan(
             and len(move.after) < len(move.before)
         ]
         moves = {**{move.key: "keep" for move in later}, **moves}
-    if cut is not None and (remedy.redraw or (remedy.mask and cut.can_be_forced)):  # masking upsets a stratified split
+    if cut is not None and (
+        remedy.redraw or ((remedy.mask or len(remedy.dealt)) and cut.can_be_forced)
+    ):  # or the split would move
         moves.update(cut.forced())
     fit_sites = {fit.key[0] for fit in fold.fits}
     splitters = {cut.splitter} if cut is not None and cut.splitter is not None else set()
-    masked = lineage.origins(Outcome(lineage, [fold]).maskable) if remedy.mask else []
     return Plan(
         spaces,
         Sides(held_out, hidden, held_out, train),
         Hide(
             remedy.hide, fit_sites, remedy.pool, remedy.carve, {fold.fit.key[0]} if remedy.nest else set(), remedy.blank
         ),
-        Mask(masked, quantity=fold.task == "regression"),
+        Mask(),
         replace(base.redraw, moves=moves, splits=splitters),
         replace(base.shuffle, columns=[*base.shuffle.columns, *remedy.shuffle]),
     )
@@ -213,10 +223,17 @@ def requests(
         else:
             drawn = [_within_written_split(case, fold, leaks, remedy, seed) for fold in folds]
         splits = [(train, test, ids[~isin(ids, np.concatenate([train, test]))]) for train, test in drawn]
+    if len(remedy.dealt) or len(remedy.restored):
+        case.cohort.outcome.add(*case.cohort.outcome.from_source(np.union1d(remedy.dealt, remedy.restored)))
+        splits = [_with_dealt(rows, remedy.dealt, number, seed) for number, rows in enumerate(splits)]
     found = []
     for fold, cut, rows in zip(cycle(folds), cycle(cuts), splits):
         usable = cut if not unsplit and (movable or not remedy.redraw) else None
         plan = _plan(lineage, base, remedy, fold, rows, usable)
+        if remedy.mask:
+            true = case.cohort.outcome.known if remedy.mask_all else None
+            units = lineage.owners(ids, case.cohort.units(ids))
+            plan.mask = Mask(Outcome(lineage, [fold]).sources, units, true, quantity=fold.task == "regression")
         halves = [rows[1]]
         if remedy.halve:
             parts = draw(

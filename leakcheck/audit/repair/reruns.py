@@ -181,7 +181,8 @@ class Rerunner:
         finished = self.runs.run([self._shared_plan(sharing) for sharing in shared.values()], self.timeout, label)
         results: dict[int, tuple[Fold | None, Run]] = {}
         for sharing, run in zip(shared.values(), finished, strict=True):
-            usable = run.trace is not None and not run.trace.unrepaired
+            masked = run.trace is not None and (run.trace.relabelled or not run.plan.mask.outcomes)
+            usable = run.trace is not None and masked and not run.trace.unrepaired
             trials = find_trials(Lineage(run.trace)) if run.trace is not None and usable else []
             for request in sharing:
                 results[id(request)] = (self._collect(run, trials, sharing, request) if usable else None, run)

@@ -33,7 +33,7 @@ def read(tracer: Tracer, site: int, base: Any, name: str, result: Any, shadow: S
         tracer.shadows.put(result, Shadow(marks=choice))
     elif name == "index" and shadow.rows is not None:
         made = getattr(tracer.space(shadow.rows), "kind", None)
-        marks = shadow.total() if made == "aggregate" else 0
+        marks = shadow.total() if made == "aggregate" and tracer.provenance.lessons_in(shadow.picked_by) else 0
         if made == "built" and result.dtype.kind not in "iuM":  # a table of features and their scores
             marks = tracer.provenance.as_choice(shadow.marks)
         tracer.shadows.put(result, Shadow(shadow.rows, marks, history=shadow.history, picked_by=shadow.picked_by))

@@ -13,6 +13,7 @@ from ..core.tracer import Call, Tracer
 from ..intervene import hide, perturb
 from ..protocol.provenance import Marks, union
 from . import combining, hand_scores, reductions, subscripts
+from .pandas.names import SHIFTS, looks_ahead
 from .results import observe
 from .sklearn import scoring
 from .vocabulary import METRIC_FUNCTIONS
@@ -25,7 +26,8 @@ _BOOKKEEPING = {
 
 
 def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
-    if call.name in _BOOKKEEPING or call.package in reductions.PLOTTERS:
+    by_row = call.name in ("any", "all") and call.across_columns(0 if call.receiver is not None else 1)
+    if (call.name in _BOOKKEEPING and not by_row) or call.package in reductions.PLOTTERS:
         result = call.run()
         if call.name in ("any", "all") and not flow.row_carriers(tracer, call.inputs()):
             tracer.tag(
@@ -38,13 +40,14 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
     with tracer.watching(call.site):
         inputs = flow.carriers(tracer, call.inputs())
         rows = [carrier for carrier in inputs if carrier[1].rows is not None]
-        extra |= union(flow.captured_marks(tracer, value) for value in call.inputs() if callable(value))
+        if not hasattr(call.function, "fit"):  # what a step's own function captures counts once that step is used
+            extra |= union(flow.captured_marks(tracer, value) for value in call.inputs() if callable(value))
         pair = scoring.find_pair(tracer, call)
         if call.name == "fillna" and rows and tables.is_pandas(call.receiver):
             gaps = np.atleast_1d(call.receiver.isna().any())
     if pair is not None and (call.name in METRIC_FUNCTIONS or call.package != "_operator"):
         return scoring.run(tracer, call, pair)
-    learned = len(tracer.lesson_log)
+    learned, call.effects_before = len(tracer.lesson_log), tracer.effects
     result = _run(tracer, call, rows)
     with tracer.watching(call.site):
         if rows and call.name in perturb.TALLIES:
@@ -62,14 +65,8 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
         if call.package == "numpy" and result is None:
             _changed_first_argument(tracer, call, inputs, extra)
         before = tracer.shadows.get(call.receiver)
-        observe(
-            tracer,
-            call,
-            call.receiver if in_place else result,
-            inputs,
-            extra,
-            augmented or in_place or "out" in call.kwargs,
-        )
+        call.in_place = augmented or in_place or "out" in call.kwargs
+        observe(tracer, call, call.receiver if in_place else result, inputs, extra)
         after = tracer.shadows.get(call.receiver if in_place else result)
         if gaps is not None and before is not None and after is not None:
             _only_where_filled(call.receiver, before, after, gaps)
@@ -95,18 +92,19 @@ def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
     if not rows or not tracer.plan.hide.steps or call.name in ("map", "reduce"):  # their steps are repaired one by one
         return call.run()
     if call.site in tracer.plan.hide.steps:
-        if reductions.looks_ahead(call):
+        if looks_ahead(call):
             return hide.run_looking_back(call)
-        if call.name in reductions.SHIFTS:
+        if call.name in SHIFTS:
             return call.run()  # the same line makes leads and lags
         if tables.length(rows[0][0]) < 0:
             tracer.trace.unrepaired.append(call.site)
             return call.run()
-        rerun = hide.run_column_hidden if reductions.rewrites_column(call, rows) else hide.run_hidden
-        return rerun(tracer, call, rows)
+        return hide.run_step_hidden(tracer, call, rows)
     result = call.run()
     if reductions.is_statistic(call, rows) or reductions.rewrites_column(call, rows):
         hide.remember(tracer, call, rows, result)
+    elif tables.is_table(result) and rows[0][1].rows is not None and not tracer.hidden(rows[0][1].rows).any():
+        tracer.learned["mixed", call.name] = rows[0][0]  # for the twin of this call on the held-out rows
     return result
 
 

@@ -85,6 +85,7 @@ def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow 
     made_history = union(shadow.history for shadow, made in zip(known, is_made) if made)
     real_history = union(shadow.history for shadow, made in zip(known, is_made) if not made)
     move = Move((*tracer.event(site, "move"), 0), "concat", "concatenation", np.concatenate(pieces), rows, 0)
+    move.called_from = tracer.path(site)[0]
     move.history, move.seeds = made_history | real_history, made_history & ~real_history
     shadow = Shadow(rows, history=tracer.record_move(move), picked_by=union(other.picked_by for other in known))
     if not tables.width(result):

@@ -10,10 +10,11 @@ import numpy as np
 from ..core import flow, sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
+from ..intervene import perturb
 from ..protocol.provenance import union
-from . import boosters, combining, python, reshaping, selections
+from . import boosters, combining, python, selections, text
 from .calls import call_library
-from .pandas import callbacks, grouping
+from .pandas import callbacks, grouping, reshaping
 from .results import observe
 from .sklearn import estimators, models, predicting, scoring, splitting, transformers
 from .vocabulary import (
@@ -26,6 +27,7 @@ from .vocabulary import (
 )
 
 _UNCLAIMED = object()
+_LEARN_FROM_LABELS = FIT_METHODS | RESAMPLE_METHODS | CROSS_VALIDATORS
 _OTHER_EVALUATORS = {"cv", "learning_curve", "validation_curve", "permutation_test_score"}
 _DISPLAYS = {"from_estimator", "plot_roc_curve", "plot_confusion_matrix"}
 _CALLBACK_METHODS = {"apply", "transform", "agg", "aggregate", "assign"}
@@ -41,8 +43,19 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
             tracer.shadows.marks(call.inputs(), 3) if keys is None else keys
         ) & tracer.provenance.scores
     if call.package == "polars" and call.name in STATISTICS | WHOLE_COLUMN_FUNCTIONS | {"fill_null", "over"}:
-        tracer.note_unseen(call.site, "a polars statistic was used, which leakcheck cannot follow")
+        tracer.note_unseen(call.site, "a polars statistic was used, which leakcheck cannot follow", clearable=True)
     call = python.unrolled(tracer, call, lambda inner: dispatch(tracer, inner))
+    if tracer.plain_tables:
+        with tracer.watching(call.site):
+            for value in call.args[:3]:
+                text.recognise(tracer, call.site, value)
+    if call.name in ("open", "read_text") and not tracer.is_own(call.function):
+        result = call.run()
+        with tracer.watching(call.site):
+            return text.opened(tracer, call, result)
+        return result
+    if tracer.plan.mask.true_outcomes is not None and (call.name in _LEARN_FROM_LABELS or boosters.wraps_data(call)):
+        call = perturb.with_true_outcomes(tracer, call)
     result = _estimator_call(tracer, call)
     if result is _UNCLAIMED:
         result = _own_call(tracer, call) if tracer.is_own(call.function) else _row_call(tracer, call)

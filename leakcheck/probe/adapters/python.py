@@ -11,6 +11,7 @@ from typing import Any, Callable
 from ..core import flow, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
+from ..run import control
 from .pandas import grouping
 
 _CONSUMERS = {"sum", "concat"}
@@ -60,6 +61,15 @@ def unrolled(tracer: Tracer, call: Call, dispatch: Callable[[Call], Any]) -> Cal
         return call_of(call.site, call.function, call.args, call.kwargs, call.loose)
     if call.name == "pipe" and tables.is_pandas(call.receiver) and callable(first):
         return _unpiped(tracer, call)
+    lazy = tracer.shadows.with_rows(first) if isinstance(first, GeneratorType) else None
+    reads_all = call.package in ("statistics", "math") or call.name in ("sum", "min", "max", "list", "sorted")
+    if (
+        lazy is not None
+        and isinstance(lazy.extra, control.Loop)
+        and reads_all
+        and not lazy.total() & tracer.provenance.predictions
+    ):
+        return replace(call, args=(control.listed(tracer, call.site, first, lazy), *call.args[1:]))
     if call.name in _CONSUMERS and isinstance(first, (GeneratorType, map)):
         return _with_tables_listed(tracer, call)
     if call.name in _ITERATORS and call.receiver is None and any(tables.kind(arg) == "groupby" for arg in call.args):

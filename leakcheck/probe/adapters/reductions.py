@@ -20,7 +20,6 @@ _NO_AXIS_BY_POSITION = ACROSS_COLUMNS | {"qcut", "cut", "histogram", "winsorize"
 _AXIS_FIRST_METHODS = {"mean", "median", "mode", "std", "var", "min", "max", "sum", "prod", "skew", "rank"}
 _NUMPY_AXIS_THIRD = {"quantile", "percentile", "nanquantile", "nanpercentile"}
 _LIST_STATISTICS = STATISTICS | {"fmean", "stdev", "pstdev", "fsum"}
-SHIFTS = {"shift", "diff", "pct_change"}
 _LONG_LIST = 50
 _NONE_ABSENT = np.zeros(0, dtype=bool)
 
@@ -53,16 +52,6 @@ def is_statistic(call: Call, inputs: list[Carrier]) -> bool:
 def rewrites_column(call: Call, inputs: list[Carrier]) -> bool:
     by_count = call.name == "cut" and isinstance(call.argument(1, "bins"), int)
     return (call.name in WHOLE_COLUMN_FUNCTIONS or by_count) and _over_rows(call, inputs)
-
-
-def looks_ahead(call: Call) -> bool:
-    periods = call.argument(0, "periods")
-    return (
-        call.name in ("bfill", "backfill", "interpolate")
-        or (call.name in SHIFTS and isinstance(periods, int) and periods < 0)
-        or (call.name == "rolling" and bool(call.kwargs.get("center")))
-        or (call.name == "fillna" and call.kwargs.get("method") in ("bfill", "backfill"))
-    ) and call.kwargs.get("axis") not in (1, "columns")
 
 
 def note_absent(lesson: Lesson, values: Any) -> None:
@@ -123,8 +112,11 @@ def learn_from(tracer: Tracer, call: Call, inputs: list[Carrier], kind: str = "s
 def note(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> None:
     """Shadow a result that sums up many rows."""
     rows = [carrier for carrier in inputs if carrier[1].rows is not None]
+    if type(rows[0][0]) is list and type(result) is int and not rows[0][1].total() & tracer.provenance.predictions:
+        return  # a count
     keep = ~(tracer.provenance.predictions | MISSINGNESS)
     bits = learn_from(tracer, call, rows) | extra
+    tracer.extremes |= bits & tracer.provenance.lessons if call.name in ("min", "max") else 0
     value, shadow = rows[0]
     if not bits and shadow.marks & MISSINGNESS:
         tracer.tag(call.site, result, tracer.provenance.lessons_in(tracer.provenance.choices(shadow.marks)))

@@ -8,22 +8,25 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, sources, tables, takes
+from ..core import flow, sources, tables
 from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from ..protocol.provenance import RANDOM, Marks, union
-from . import combining, picks, python, reductions, reshaping, selections, subscripts
-from .pandas import grouping
+from ..protocol.provenance import NEIGHBOURS, RANDOM, Marks, union
+from . import combining, measured, picks, python, reductions, selections, subscripts, text
+from . import numpy as numpy_calls
+from .pandas import grouping, reshaping
+from .pandas import names as pandas_calls
+from .pandas.names import looks_ahead
 from .sklearn import estimators
 from .sklearn.estimators import Fitted
 
-_POSITIONS = {"where", "nonzero", "flatnonzero", "argwhere", "setdiff1d", "intersect1d", "union1d", "difference"}
 _RESHAPERS = {
     "reshape", "ravel", "flatten", "stack", "unstack", "melt", "pivot", "array", "asarray", "DataFrame", "Series",
     "squeeze", "tensor", "concat", "concatenate", "vstack", "hstack", "wide_to_long", "sort", "sorted", "to_dict",
     "tolist", "list", "dict", "tuple", "str", "to_string", "format", "first", "last",
 }  # fmt: skip
+_WIDENERS = {"pivot", "pivot_table", "crosstab", "unstack"}
 _SCIENCE = {"scipy", "statsmodels", "sklearn", "pingouin", "lifelines"}
 _GROWERS = {"remove", "discard", "append", "add", "insert", "update", "setdefault", "extend", "set_params"}
 
@@ -36,7 +39,7 @@ def _named_columns(tracer: Tracer, call: Call, inputs: list[Carrier]) -> list[Ca
     if call.name == "apply" and tracer.is_own(how):
         words = flow.code_words(how.__code__)
         used = [key for key in table.columns if key in words]
-    elif call.name == "pivot_table" and call.kwargs.get("values") is not None:
+    elif call.name in ("pivot", "pivot_table") and call.kwargs.get("values") is not None:
         given = [call.kwargs.get(name) for name in ("values", "index", "columns")]
         used = [key for keys in given for key in (keys if type(keys) is list else [keys]) if isinstance(key, str)]
     else:
@@ -80,23 +83,21 @@ def _grow(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> No
         )
 
 
-def observe(
-    tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks, in_place: bool = False
-) -> None:
+def observe(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> None:
     if call.name in _GROWERS and call.receiver is not None and not tables.is_table(call.receiver):
         _grow(tracer, call, inputs, extra)
         return
     if tracer.provenance.scores:
         picks.note_call(tracer, call, result, extra)
     if result is None or (
-        not in_place and not isinstance(result, int) and any(result is value for value in call.inputs())
+        not call.in_place and not isinstance(result, int) and any(result is value for value in call.inputs())
     ):
         return
     rows = [carrier for carrier in inputs if carrier[1].rows is not None]
     boxed = not any(value is given for value, _ in rows for given in call.inputs())  # in lists or dicts, if at all
     unpacks = type(call.receiver) is dict or call.package == "builtins"
     if python.only_holds(result, [value for value, _ in rows]) or (
-        boxed and not in_place and tracer.shadows.with_rows(result)
+        boxed and not call.in_place and tracer.shadows.with_rows(result)
     ):
         return
     if call.name == "reduce" and call.receiver is None and tracer.shadows.with_rows(result):
@@ -131,6 +132,33 @@ def observe(
         _observe_rows(tracer, call, result, _named_columns(tracer, call, inputs), rows, extra)
 
 
+def _reshaped(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows: list[Carrier]) -> bool:
+    lengthen = {"melt": reshaping.melt, "stack": reshaping.stack}.get(call.name)
+    if lengthen is not None and tables.kind(rows[0][0]) == "frame":
+        return lengthen(tracer, call, *rows[0], result)
+    read = union(shadow.total() for _, shadow in inputs)
+    return (
+        call.name in _WIDENERS
+        and not read & tracer.provenance.predictions
+        and reshaping.widen(tracer, call, rows, result, read)
+    )
+
+
+def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) -> bool:
+    """Whether to measure the step. Not where a name settles it, or where only a view or a blank array went in."""
+    if not tables.is_table(result) or tables.length(result) < 2 or call.function is None or call.in_place:
+        return False
+    if any(shadow.flipped or tables.length(value) < sources.MIN_ROWS for value, shadow in rows):
+        return False
+    if all(getattr(tracer.space(shadow.rows), "kind", "blank") == "blank" for _, shadow in rows):
+        return False
+    if call.package == "_operator":
+        return call.name == "matmul" and tables.length(result) == tables.length(rows[0][0])
+    if call.package == "pandas" and (call.name in pandas_calls.MAPS or call.name in pandas_calls.FROM_NEIGHBOURS):
+        return False
+    return not (call.package == "numpy" and numpy_calls.is_map(call)) and not reductions.rewrites_column(call, rows)
+
+
 def _observe_rows(
     tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows: list[Carrier], extra: Marks
 ) -> None:
@@ -139,31 +167,29 @@ def _observe_rows(
     if name == "groupby" and tables.kind(result) == "groupby" and not first.flipped:
         grouping.start(tracer, call, result, first)
         return
-    reshape = {"melt": reshaping.melt, "pivot": reshaping.pivot}.get(name)
-    if reshape and tables.kind(rows[0][0]) == "frame" and reshape(tracer, call, *rows[0], result):
-        return
-    if (
-        (name == "reshape" or (name == "stack" and tables.kind(call.receiver) == "frame"))
-        and "order" not in call.kwargs
-        and reshaping.refold(tracer, call, first, result)
-    ):
-        return
-    if name == "sliding_window_view" and reshaping.slide(tracer, first, result):
+    if tables.is_pandas(result) and tables.is_pandas(rows[0][0]) and _reshaped(tracer, call, result, inputs, rows):
         return
     if "split" in name and type(result) is list and reshaping.split_columns(tracer, *rows[0], result):
-        return
-    if reductions.is_statistic(call, rows):
-        reductions.note(tracer, call, result, inputs, extra)
         return
     if name in combining.CONCATENATORS and tables.is_table(result) and combining.concatenate(tracer, call, result):
         return
     if name == "insert" and tables.kind(result) == "frame":
         subscripts.write(tracer, call.site, result, None, call.argument(1, "column"), call.argument(2, "value"))
         return
-    positions = name in _POSITIONS and len(call.args) <= (1 if name == "where" else 2) and call.receiver is None
+    positions = (
+        name in numpy_calls.POSITIONS and len(call.args) <= (1 if name == "where" else 2) and call.receiver is None
+    )
+    positions |= name in pandas_calls.SET_OPERATIONS and tables.kind(call.receiver) == "index"
+    unknown = not positions and _is_unknown(tracer, call, result, rows)
+    if unknown and measured.follow(tracer, call, result, inputs, rows, extra):
+        return
+    if reductions.is_statistic(call, rows):
+        reductions.note(tracer, call, result, inputs, extra)
+        return
+    extra |= NEIGHBOURS if name in pandas_calls.FROM_NEIGHBOURS else 0
     if not positions and _share_rows(tracer, call, result, inputs, rows, extra):
         return
-    if positions or name in ("difference", "argsort"):
+    if positions or name == "argsort":
         marks = extra | union(shadow.total() | shadow.picked_by for _, shadow in inputs)
         for part in result if type(result) is tuple else [result]:
             tracer.tag(call.site, part, marks)
@@ -174,7 +200,7 @@ def _observe_rows(
     else:
         # An accessor, a window or an iterator: a view of the same rows.
         marks = extra | union(shadow.total() for value, shadow in inputs if shadow is not first)
-        marks |= reductions.learn_from(tracer, call, rows, "future") if reductions.looks_ahead(call) else 0
+        marks |= reductions.learn_from(tracer, call, rows, "future") if looks_ahead(call) else 0
         tracer.shadows.put(
             result, first.but(marks=first.marks | marks, extra=rows[0][0] if name.startswith("iter") else None)
         )
@@ -192,7 +218,7 @@ def _share_rows(
         parts = [result]
     if not parts or not all(tables.length(part) >= 0 for part in parts):
         return False
-    if rewrites or reductions.looks_ahead(call):
+    if rewrites or looks_ahead(call):
         extra |= reductions.learn_from(tracer, call, rows[:1], "statistic" if rewrites else "future")
         for part in result[1:] if type(result) is tuple else ():
             tracer.tag(call.site, part, extra)
@@ -202,21 +228,10 @@ def _share_rows(
         shadow = None if turned or product else flow.aligned_shadow(tracer, call, part, inputs, extra)
         shadow = shadow or (None if product else flow.flipped_shadow(call, part, inputs, extra))
         if shadow is None:
-            return _matched(tracer, call, part, rows, extra)
+            return False
         if sources.is_blank(call):
             shadow.marks, shadow.columns = 0, None
         tracer.shadows.put(part, shadow)
+        if type(rows[0][0]) is list and tables.is_table(part):
+            text.give_columns(tracer, call.site, part, shadow)
     return True
-
-
-def _matched(tracer: Tracer, call: Call, result: Any, rows: list[Carrier], extra: Marks) -> bool:
-    """An unknown function gave more or fewer rows of the same columns: find them by content."""
-    table, shadow = rows[0]
-    if not tables.width(result) > 1 or tables.width(result) != tables.width(table) or not tables.length(result):
-        return False
-    positions = tables.match_rows(result, table)
-    if (positions < 0).any():
-        return False
-    new = takes.moved(tracer, (*tracer.event(call.site, "move"), 0), ("draw", call.name), shadow, positions)
-    new.marks |= extra
-    return tracer.shadows.put(result, new)

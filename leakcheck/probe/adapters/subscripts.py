@@ -9,9 +9,10 @@ import numpy as np
 from ..core import flow, gathering, sources, tables, takes
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
+from ..protocol.ids import unique
 from ..protocol.provenance import MISSINGNESS, RANDOM, Marks, all_members, are_several, union
 from ..protocol.records import Array, Pick
-from . import hand_scores
+from . import hand_scores, text
 from .pandas import grouping
 
 ALL = slice(None)
@@ -107,8 +108,12 @@ def _read_rows(
     positions = _positions(table, indexer, row_key)
     picked_by = key_marks(tracer, site, row_key)
     space = tracer.space(shadow.rows)
+    keys = tracer.shadows.with_rows(row_key)
     if space is not None and space.kind == "aggregate" and _is_lookup(tracer, row_key, result, positions):
-        return _looked_up(tracer, row_key, result, shadow)
+        assert keys is not None and keys.rows is not None and shadow.rows is not None
+        if len(unique(positions)) < len(positions):
+            return _looked_up(tracer, row_key, result, shadow)
+        tracer.link(shadow.rows[positions], keys.rows)
     if np.ndim(positions) == 2 and positions.shape[1] == 1:
         positions = positions[:, 0]  # as numpy.ix_ gives them
     if (
@@ -194,11 +199,7 @@ def _read_other(tracer: Tracer, site: int, base: Any, key: Any, result: Any, sha
     if keys is not None and tables.is_table(result) and tables.length(result) == len(key) and not _is_mask(key):
         return _looked_up(tracer, key, result, Shadow(marks=marks))
     if type(base).__name__ == "NpzFile":
-        sources.adopt(
-            tracer,
-            Call(site, None, "load", None, (f"{base.filename if hasattr(base, 'filename') else id(base)}:{key}",), {}),
-            result,
-        )
+        sources.adopt(tracer, Call(site, None, "load", None, (str(base.zip.filename),), {}), result)
     elif marks:
         held = tracer.shadows.with_rows(result)
         result = fresh(result)
@@ -245,6 +246,8 @@ def is_record_list(value: Any) -> bool:
 
 def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
     """Give ids to the rows of a plain list, at the moment that it is cut."""
+    if (known := text.recognise(tracer, site, records)) is not None:
+        return known
     rows = tracer.new_rows(tracer.event(site, "space"), "built", len(records), "a list")
     marks, before = tracer.shadows.marks(records), tracer.shadows.get(records)
     shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
@@ -292,6 +295,12 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
     """Note an assignment that has just been made."""
     given = tracer.shadows.get(value)
     marks = (tracer.shadows.marks(value) | tracer.loose_marks(site, [value])) & ~MISSINGNESS
+    if (
+        isinstance(base, (np.ndarray, np.void))
+        and tracer.shadows.with_rows(base) is None
+        and tables.is_table(base.base)
+    ):
+        tracer.shadows.add_marks(base.base, marks)  # a view writes through
     if not tables.is_table(base):
         if not isinstance(base, (dict, list)) or given is None:
             tracer.tag(site, base, marks if given is None else 0)

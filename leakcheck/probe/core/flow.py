@@ -23,7 +23,7 @@ _RELABELLERS = {"reset_index", "set_index", "set_axis", "rename", "DataFrame", "
 _COLUMN_PICKERS = {"drop", "filter", "delete", "take", "reindex", "compress"}
 _RECORDS_READ = 500
 _RECODERS = {"isin", "map", "replace"}
-_REORDERERS = {"sort", "sorted", "flip", "flipud", "roll", "reversed"}
+_REORDERERS = {"sorted", "reversed"}
 _FILLS = {"fillna", "where", "mask", "replace", "nan_to_num", "combine_first", "apply", "map", "setitem"}
 _SPACE_RANK = {
     "synthetic": 0,
@@ -76,6 +76,15 @@ def code_words(code: CodeType) -> set[Any]:
     return words
 
 
+def captured(function: FunctionType) -> dict[str, Any]:
+    """The globals and the variables of enclosing functions that a function names."""
+    code = function.__code__
+    seen = {name: function.__globals__.get(name) for name in code_words(code) if isinstance(name, str)}
+    for name, cell in zip(code.co_freevars, function.__closure__ or ()):
+        seen[name] = cell.cell_contents if cell != type(cell)() else None
+    return seen
+
+
 def captured_marks(tracer: Tracer, function: Any) -> Marks:
     """The statistics that a callback can see, such as the median in `lambda v: median if isnan(v) else v`."""
     if not isinstance(function, FunctionType):
@@ -83,12 +92,8 @@ def captured_marks(tracer: Tracer, function: Any) -> Marks:
         return tracer.shadows.marks(owner) if type(owner) is dict else 0
     if not tracer.is_own(function):
         return 0
-    code = function.__code__
-    seen = {name: function.__globals__.get(name) for name in code_words(code) if isinstance(name, str)}
-    for name, cell in zip(code.co_freevars, function.__closure__ or ()):
-        seen[name] = cell.cell_contents if cell != type(cell)() else None
     found = tracer.shadows.marks(function.__defaults__)
-    for name, value in seen.items():
+    for name, value in captured(function).items():
         shadow = tracer.shadows.with_rows(value)
         space = None if shadow is None or shadow.rows is None else tracer.space(shadow.rows)
         if space is None or space.kind == "aggregate":
@@ -196,8 +201,9 @@ def _as_applied(tracer: Tracer, call: Call, carrier: Carrier, main: Any) -> Carr
             marks=marks | indirect_members(tracer.provenance.choices(marks))
         )  # chosen categories become a column's values
     names = tables.kind(value) == "index" or (type(value) is list and bool(value) and isinstance(value[0], str))
+    is_count = isinstance(value, np.integer) and not shadow.marks & tracer.extremes
     picks_columns = call.name in _COLUMN_PICKERS and call.inputs()[0] is main
-    if value is not main and (names or picks_columns or isinstance(value, np.integer)):
+    if value is not main and (names or picks_columns or is_count):
         return value, Shadow(marks=tracer.provenance.as_choice(shadow.total()))
     return carrier
 
@@ -239,15 +245,9 @@ def _follow_index(tracer: Tracer, call: Call, result: Any, given: Carrier, shado
         shadow.columns = {key: tracer.index_marks[key] if key in back else own for key, own in shadow.columns.items()}
 
 
-def _leaves_rows_in_place(call: Call, result: Any) -> bool:
-    axes = np.atleast_1d(call.kwargs.get("axis", -1 if call.name == "sort" and tables.width(result) else 0))
-    return all(axis not in (0, None) for axis in axes)
-
-
 def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extra: Marks) -> Shadow | None:
     """The shadow of a result whose rows are those of an input."""
-    within_rows = call.name in _REORDERERS and _leaves_rows_in_place(call, result)
-    found = aligned_rows(tracer, "" if within_rows else call.name, result, inputs)
+    found = aligned_rows(tracer, call.name, result, inputs)
     if found is None:
         return None
     rows, sharing = found

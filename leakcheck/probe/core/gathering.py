@@ -10,6 +10,7 @@ import numpy as np
 
 from ..protocol.provenance import Marks, union
 from ..protocol.records import Array, roots
+from . import summaries
 from .shadows import Shadow
 from .tracer import Tracer
 
@@ -70,14 +71,11 @@ def relate(tracer: Tracer, held: Shadow | None, shadow: Shadow) -> bool:
     starts = {int(parts[0][0]) for parts, _ in gathered.turns}
     if sum(count for _, count in gathered.turns) != len(shadow.rows) or len(starts) < len(gathered.turns):
         return False  # the same rows in each turn are a reference, and not what tells the items apart
-    members, items, start = [], [], 0
-    for parts, count in gathered.turns:
-        part = np.concatenate(parts[:3]) if count == 1 else parts[0]
-        # Of several items from one part, each is taken to come from its own stretch of it.
-        steps = np.arange(max(count, len(part)))
-        members.append(part[steps * len(part) // len(steps)])
-        items.append(start + steps * count // len(steps))
-        start += count
-    space.members = roots(np.concatenate(members)), shadow.rows[np.concatenate(items)]
+    parts = [np.concatenate(parts[:3]) if count == 1 else parts[0] for parts, count in gathered.turns]
+    turns = np.arange(len(parts))
+    members, items = summaries.tie(
+        np.repeat(turns, [len(part) for part in parts]), np.repeat(turns, [count for _, count in gathered.turns])
+    )
+    space.members = roots(np.concatenate(parts)[members]), shadow.rows[items]
     shadow.marks &= ~gathered.summaries
     return True

@@ -7,7 +7,7 @@ from typing import Any, Callable
 import numpy as np
 
 from ..protocol.ids import find
-from ..protocol.provenance import MISSINGNESS, RANDOM, Marks, union
+from ..protocol.provenance import FLAGS, Marks, union
 from ..protocol.records import Array
 from . import tables
 from .shadows import Shadow
@@ -20,7 +20,7 @@ def best_table(tracer: Tracer, rows: Array, suits: Callable[[Marks], object]) ->
     for table, shadow in tracer.shadows.living():
         if tables.kind(table) in ("frame", "series", "array") and shadow.rows is not None and not shadow.flipped:
             marks = shadow.by_position(table)
-            kept = [n for n, mark in enumerate(marks) if suits(mark & ~(RANDOM | MISSINGNESS))]
+            kept = [n for n, mark in enumerate(marks) if suits(mark & ~FLAGS)]
             if kept and len(shadow.rows) >= len(rows) and len(table.shape) <= 2:
                 said = bin(union(marks[n] for n in kept)).count("1")
                 options.append(((-said, len(shadow.rows), len(marks) - len(kept)), table, shadow, kept))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 from functools import reduce
 from operator import and_, or_
 from typing import Any
@@ -19,6 +20,8 @@ from .tracer import SOURCES_PER_SITE, Call, Tracer
 
 MIN_ROWS = 12  # anything shorter that is not a file is a grid or a list of settings
 _OWN_BIT_COLUMNS = 300  # at each end of a wide table
+_FILES_APART = 4
+_MOST_SHEETS = 1000
 _SHEET_CELLS = 5_000_000
 _BLANKS = {"zeros", "ones", "empty", "full", "zeros_like", "ones_like", "empty_like", "full_like", "arange", "linspace"}
 _LOADERS = {"loadtxt", "genfromtxt", "load", "loadmat", "loadarff", "fromfile", "to_pandas", "get_rdataset"}
@@ -137,7 +140,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
             return True
         kind = "reshaped"
     parts = [part for part in _parts(result) if tables.kind(part) != "index"]
-    parts = [part for part in parts if part is result or not tracer.shadows.with_rows(part)]
+    parts = [part for part in parts if part is result or tracer.shadows.get(part) is None]
     parts = [part for part in parts if tables.length(part) >= (2 if kind == "file" else MIN_ROWS)]
     if not parts or (marks and kind in ("built", "reshaped") and len(parts[0].shape) == 1):
         return False
@@ -149,14 +152,11 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
     for number, part in enumerate(parts):
         count = tables.length(part)
         if count not in by_length:
-            # A file read twice holds the same rows.
-            identity = (place or call.name, count, str(call.kwargs.get("sheet_name")))
-            rows = tracer.stored.get(identity) if kind == "file" and "sql" not in call.name else None
-            if rows is None:
-                rows = tracer.new_rows(tracer.event(call.site, "space"), kind, count, label)
-            if kind == "file":
-                tracer.stored[identity] = rows
-            by_length[count] = rows
+            if kind == "file" and "sql" not in call.name:
+                sheet = str(call.kwargs.get("sheet_name"))
+                by_length[count] = file_rows(tracer, call.site, place or call.name, count, sheet)
+            else:
+                by_length[count] = tracer.new_rows(tracer.event(call.site, "space"), kind, count, label)
         shadow = give_origins(tracer, event, number, part, by_length[count], kind)
         shadow.marks |= marks
         if marks & tracer.provenance.lessons and (is_random(call) or call.name == "sample"):
@@ -168,35 +168,57 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
     return True
 
 
-def give_origins(tracer: Tracer, event: Event, part: int, table: Any, rows: Array, kind: str) -> Shadow:
-    """Start a shadow in which each column is its own source."""
-    shadow = Shadow(rows)
-    tracer.shadows.put(table, shadow)
+def _origins(tracer: Tracer, event: Event, part: int, names: list[str], kind: str) -> list[Origin]:
+    """That of each column. Many files of the same columns, read in one place, share theirs."""
+    family = ("origins", event[0], part, *names)
+    if kind == "file" and event[1] >= _FILES_APART and family in tracer.learned:
+        return list(tracer.learned[family])
     if event[1] > SOURCES_PER_SITE:
+        return []
+
+    def origin(column: int | None, name: str) -> Origin:
+        tracer.trace.origins.append(Origin(tracer.provenance.new_origin(), event, part, column, name, kind))
+        return tracer.trace.origins[-1]
+
+    wide = len(names) > 1 if kind == "blank" else len(names) > 2 * _OWN_BIT_COLUMNS
+    own = 0 if kind == "blank" else _OWN_BIT_COLUMNS
+    middle = origin(None, names[0] if kind == "blank" else "other columns") if wide else None
+    found = [middle if middle and own <= n < len(names) - own else origin(n, name) for n, name in enumerate(names)]
+    tracer.learned[family] = found
+    return found
+
+
+def give_origins(
+    tracer: Tracer, event: Event, part: int, table: Any, rows: Array, kind: str, names: list[str] | None = None
+) -> Shadow:
+    """Start a shadow in which each column is its own source."""
+    shadow, keys, names = Shadow(rows), tables.column_keys(table), names or column_names(table)
+    tracer.shadows.put(table, shadow)
+    origins = _origins(tracer, event, part, names, kind)
+    if not origins:
         return shadow
-
-    def origin(column: int | None, name: str) -> Marks:
-        bit = tracer.provenance.new_origin()
-        tracer.trace.origins.append(Origin(bit, event, part, column, name, kind == "aggregate"))
-        return bit
-
-    keys, names = tables.column_keys(table), column_names(table)
     if not keys or kind == "blank":
-        shadow.marks = origin(None if keys else 0, names[0])
+        shadow.marks = origins[0].bit
     else:
-        middle = origin(None, "other columns") if len(keys) > 2 * _OWN_BIT_COLUMNS else 0
-        shadow.columns = {
-            key: middle if _OWN_BIT_COLUMNS <= n < len(keys) - _OWN_BIT_COLUMNS else origin(n, names[n])
-            for n, key in enumerate(keys)
-        }
-    perturb.at_source(tracer, event, part, table, rows)
+        shadow.columns = {key: origin.bit for key, origin in zip(keys, origins)}
+    perturb.at_source(tracer, origins, table, rows)
     if (
         kind in ("file", "built", "aggregate")
         or (kind == "generated" and not keys)
         or (kind == "reshaped" and tables.kind(table) == "frame")
     ):
-        keep_sheet(tracer, table, rows, event, part)
+        keep_sheet(tracer, table, rows, names, kind)
     return shadow
+
+
+def file_rows(tracer: Tracer, site: int, place: str, count: int, part: str = "None") -> Array:
+    """A file read twice holds the same rows. A loop over files gathers its records from theirs."""
+    if (place, count, part) not in tracer.stored:
+        rows = tracer.new_rows(tracer.event(site, "space"), "file", count, os.path.basename(place))
+        tracer.stored[place, count, part] = rows
+        tracer.trace.spaces[int(spaces_of(rows[:1])[0])].path = place
+    tracer.picked.append((site, tracer.stored[place, count, part]))
+    return tracer.picked[-1][1]
 
 
 def column_names(table: Any) -> list[str]:
@@ -238,13 +260,10 @@ def keep_declared(tracer: Tracer, table: Any, shadow: Shadow, new: list[Any]) ->
         declared = {name.strip().casefold() for name in tracer.job.declared}
         names = [name for name in new if str(name).strip().casefold() in declared]
         if names:
-            keep_sheet(tracer, table[names], shadow.rows)
+            keep_sheet(tracer, table[names], shadow.rows, list(map(str, names)), "built")
 
 
-def keep_sheet(tracer: Tracer, table: Any, rows: Array, event: Event | None = None, part: int = 0) -> None:
-    if not tracer.plan.watch.sheets or len(tracer.trace.sheets) > 500:
-        return
-    sheet = to_sheet(table, rows, column_names(table))
-    if sheet is not None:
-        sheet.event, sheet.part = event, part
-        tracer.trace.sheets.append(sheet)
+def keep_sheet(tracer: Tracer, table: Any, rows: Array, names: list[str], kind: str) -> None:
+    if tracer.plan.watch.sheets and len(tracer.trace.sheets) <= _MOST_SHEETS and tables.is_table(table):
+        sheet = to_sheet(table, rows, names)
+        tracer.trace.sheets += [] if sheet is None else [replace(sheet, kind=kind)]

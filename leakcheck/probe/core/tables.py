@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import zlib
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..protocol.records import Array
 
 _KINDS: dict[type, str] = {}
 _BLOCK_CELLS = 1 << 20
+_FINGERPRINTED = 2000  # rows or items
 
 
 def _classify(cls: type) -> str:
@@ -210,3 +212,23 @@ def positions_by_index(result: Any, table: Any) -> Array:
         return frame.assign(**{"@label": np.asarray(part.index.astype(str) if part.index.nlevels == 1 else 0)})
 
     return match_rows(labelled(result), labelled(table))
+
+
+def fingerprint(value: Any, depth: int = 3) -> int:
+    """A digest of the numbers and text in a value, or in its items and attributes."""
+    if is_table(value) and kind(value) != "other":
+        sample = take(value, np.arange(0, length(value), max(1, length(value) // _FINGERPRINTED)))
+        return digest(row_hashes(sample if kind(value) != "index" else np.asarray(sample)))
+    if isinstance(value, (int, float, str, np.generic)):
+        return zlib.crc32(repr(value).encode())
+    items = (
+        value
+        if isinstance(value, (list, tuple))
+        else (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    )
+    parts = (
+        [fingerprint(item, depth - 1) for item in islice(items, _FINGERPRINTED)]
+        if depth and not callable(value)
+        else []
+    )
+    return zlib.crc32(repr(parts).encode())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.ids import find, rows_at
+from ..protocol.ids import among, find, isin, rows_at
 from ..protocol.provenance import Marks
 from ..protocol.records import Array, Event, Move, MoveKey, roots
 from . import tables
@@ -51,6 +51,9 @@ def planned(tracer: Tracer, key: MoveKey, rows: Array, natural: Array) -> Array:
     plan = tracer.plan
     if key in plan.replay.moves:
         count, positions = plan.replay.moves[key]
+        if count == len(rows) and len(positions) < count and not len(plan.perturb.distorted):
+            relabelled = positions[among(rows[positions], plan.perturb.relabelled)]
+            tracer.trace.unwanted[key] = float((~isin(relabelled, natural)).sum() / max(1, len(relabelled)))
         return positions if count == len(rows) and not np.array_equal(positions, natural) else natural
     mode = plan.redraw.moves.get(key)
     if mode is None:
@@ -74,8 +77,8 @@ def moved(
 ) -> Shadow:
     """The shadow of these rows of a table. `how` is the kind of move and its name."""
     assert shadow.rows is not None
-    rows, picked_by = rows_at(shadow.rows, positions), shadow.picked_by | picked_by
-    move = Move(key, *how, shadow.rows, rows, shadow.history, positions, picked_by, split=split)
+    rows, own, picked_by = rows_at(shadow.rows, positions), picked_by, shadow.picked_by | picked_by
+    move = Move(key, *how, shadow.rows, rows, shadow.history, positions, picked_by, own, split=split)
     return shadow.but(rows=rows, history=tracer.record_move(move), picked_by=picked_by)
 
 

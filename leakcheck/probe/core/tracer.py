@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import os
+import random
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import CodeType, FunctionType, MethodType
@@ -50,6 +51,8 @@ class Call:
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     loose: Marks = 0  # marks of arguments that cannot carry a tag, such as small integers
+    in_place: bool = False
+    effects_before: int = -1  # `Tracer.effects` just before it ran
 
     def run(self) -> Any:
         return self.function(*self.args, **self.kwargs)
@@ -88,6 +91,7 @@ class Tracer:
         self.own_files: set[str] = set()
         self.calls: list[int] = []  # the author's calls now under way
         self.provenance = Provenance()
+        self.extremes: Marks = 0  # lessons whose result is one of a column's values, and so no count
         self.sorted_scores: Marks = 0
         self.unscored: Marks = 0  # predictions that have not met their outcomes
         self.lesson_log: list[Marks] = []
@@ -104,6 +108,11 @@ class Tracer:
         self.searches: list[tuple[Call, Any]] = []
         self.best_score_read: set[int] = set()
         self.inside_own_fit = False
+        self.effects = 0  # writes, connections and new processes so far
+        self.steps: dict[Any, list[Any]] = {}  # what each site has been measured to be
+        self.bodies: dict[tuple[str, int], range] = {}  # the statements of each function, by its file and line
+        self.plain_tables: list[Any] = []  # files that the script reads as text
+        self.just_learned: list[Lesson] = []
         self._counts: Counter[Any] = Counter()
         self._spaces = dict(plan.spaces)
         self._next_space = max(self._spaces.values(), default=0) + 1
@@ -115,6 +124,9 @@ class Tracer:
     def event(self, site: int, topic: str) -> Event:
         self._counts[site, topic] += 1
         return site, self._counts[site, topic] - 1
+
+    def next_event(self, site: int, topic: str) -> Event:
+        return site, self._counts[site, topic]
 
     def path(self, site: int) -> CallPath:
         return (*self.calls, site)
@@ -179,6 +191,7 @@ class Tracer:
                 lesson.bit = self.provenance.new_lesson()
                 self._lessons[key] = lesson
                 self.trace.lessons.append(lesson)
+        self.just_learned = [*self.just_learned[-7:], lesson]
         distinct = set(operands)
         lesson.operands.update(marks & self.provenance.origins for marks in distinct)
         lesson.generation += not any(marks & lesson.bit for marks in distinct)
@@ -229,10 +242,12 @@ class Tracer:
         return isinstance(code, CodeType) and code.co_filename in self.own_files
 
     @contextmanager
-    def muted(self) -> Iterator[None]:
-        """Run the author's code plainly while a library calls back into it."""
+    def muted(self, but: Iterable[int] = ()) -> Iterator[None]:
+        """Run the author's code plainly while a library calls back into it, but for these statements."""
         before = self.quiet[:]
         self.quiet[:] = [True] * len(before)
+        for statement in but:
+            self.quiet[statement] = before[statement]
         try:
             yield
         finally:
@@ -241,12 +256,13 @@ class Tracer:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Do work of our own, and leave the script's random numbers as they were."""
-        state = np.random.get_state()
+        state, plain_state = np.random.get_state(), random.getstate()
         try:
             with self.muted():
                 yield
         finally:
             np.random.set_state(state)
+            random.setstate(plain_state)
 
     @contextmanager
     def watching(self, site: int) -> Iterator[None]:
@@ -257,9 +273,10 @@ class Tracer:
             last = error.__traceback__
             while last is not None and last.tb_next is not None:
                 last = last.tb_next
-            self.note_unseen(site, f"leakcheck could not follow this step ({type(error).__name__})")
+            self.note_unseen(site, f"leakcheck could not follow this step ({type(error).__name__})", clearable=True)
             sys.stderr.write(f"leakcheck probe: {error!r} at {last and last.tb_frame}\n")
 
-    def note_unseen(self, site: int, what: str) -> None:
-        if (site, what) not in self.trace.unseen:
-            self.trace.unseen.append((site, what))
+    def note_unseen(self, site: int, what: str, clearable: bool = False) -> None:
+        """`clearable` if an experiment on the scores that were seen can show that nothing leaked here."""
+        if (site, what, clearable) not in self.trace.unseen:
+            self.trace.unseen.append((site, what, clearable))

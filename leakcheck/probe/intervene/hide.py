@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
 from ..adapters.reductions import is_statistic, rewrites_column
-from ..core import flow, tables
+from ..core import features, flow, measure, tables
 from ..core.flow import Carrier
+from ..core.measure import Kind
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import among
 from ..protocol.provenance import union
-from ..protocol.records import Array, spaces_of
+from ..protocol.records import Array, roots, spaces_of
 
 _COUNTS = {"value_counts", "crosstab", "Counter", "bincount"}
+_SUMS = {"sum", "nansum", "fsum"}
+_MOST_BATCHES = 120
 _LINEAR = {"zscore", "scale", "minmax_scale", "maxabs_scale", "robust_scale"}
 
 
@@ -29,9 +32,9 @@ def run_looking_back(call: Call) -> Any:
     return earlier.fillna(written).where(written.notna())
 
 
-def without(tracer: Tracer, call: Call, withheld: bool = False) -> Call | None:
-    """The call on the visible rows alone, or None if it has none."""
-    inputs = flow.row_carriers(tracer, call.inputs())
+def without(tracer: Tracer, call: Call, withheld: bool = False, but: Array | None = None) -> Call | None:
+    """The call on the visible rows alone, or None if it has none. Inputs with the rows `but` stay whole."""
+    inputs = [each for each in flow.row_carriers(tracer, call.inputs()) if each[1].rows is not but]
     if not inputs:
         return call
     first = inputs[0][1].rows
@@ -46,7 +49,7 @@ def without(tracer: Tracer, call: Call, withheld: bool = False) -> Call | None:
             if type(value) in (list, tuple) and flow.row_carriers(tracer, [value]):
                 return type(value)(map(restrict, value))
             return tables.take(value, kept) if tables.length(value) == len(first) > 2 else value
-        if tables.length(value) < 0:
+        if tables.length(value) < 0 or shadow.rows is but:
             return value
         foreign = len(shadow.rows) == len(first) and spaces_of(shadow.rows[:1]) != spaces_of(first[:1])
         positions = kept if shadow.rows is first or foreign or partnered else visible(shadow.rows)
@@ -107,6 +110,64 @@ def _recall(tracer: Tracer, call: Call, value: Any) -> Any:
     )
 
 
+def mix(step: Callable[[Array], Any], hidden: Array) -> Any:
+    """Visible rows get what the step makes of them alone, and a hidden row what it makes of that row among them."""
+    visible, held = np.flatnonzero(~hidden), np.flatnonzero(hidden)
+    parts, order = [step(visible)], [visible]
+    for batch in np.array_split(held, min(len(held), _MOST_BATCHES)) if len(held) else ():
+        at = np.sort(np.concatenate([visible, batch]))
+        parts.append(tables.take(step(at), np.searchsorted(at, batch)))
+        order.append(batch)
+    together = tables.pandas().concat(parts) if tables.is_pandas(parts[0]) else np.concatenate(parts)
+    return tables.take(together, np.argsort(np.concatenate(order)))
+
+
+def _run_mix_hidden(tracer: Tracer, call: Call, rows: Array) -> Any:
+    hidden = tracer.hidden(rows)
+
+    def step(at: Array) -> Any:
+        def restrict(value: Any) -> Any:
+            shadow = tracer.shadows.with_rows(value)
+            if shadow is None or shadow.rows is None or spaces_of(shadow.rows[:1]) != spaces_of(rows[:1]):
+                return tables.take(value, at) if tables.is_table(value) and len(value) == len(rows) else value
+            return tables.take(value, np.flatnonzero(~tracer.hidden(shadow.rows) | among(shadow.rows, roots(rows[at]))))
+
+        with tracer.muted():
+            return measure.replaced(call, restrict).run()
+
+    twin = tracer.learned.get(("mixed", call.name))
+    if not hidden.all():
+        return mix(step, hidden)
+    table = flow.row_carriers(tracer, call.inputs())[0][0]
+    if twin is None:
+        tracer.trace.unrepaired.append(call.site)
+        return call.run()
+    both = tables.pandas().concat([twin, table]) if tables.is_pandas(table) else np.concatenate([twin, table])
+    is_held = np.arange(len(both)) >= len(twin)
+    result = mix(lambda at: features.swap(call, table, tables.take(both, at)).run(), is_held)
+    return tables.take(result, np.flatnonzero(is_held))
+
+
+def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
+    """Any step, with the hidden rows kept from the others."""
+    if rewrites_column(call, inputs):
+        return run_column_hidden(tracer, call, inputs)
+    if is_statistic(call, inputs) or union(shadow.total() for _, shadow in inputs) & tracer.provenance.predictions:
+        return run_hidden(tracer, call, inputs)
+    with tracer.aside():
+        whole = call.run()
+    if not tables.is_table(whole) or all(tables.length(value) != len(whole) for value, _ in inputs):
+        return run_hidden(tracer, call, inputs)
+    step = measure.step_of(tracer, call, whole, inputs)
+    rows = inputs[step.main][1].rows
+    if rows is None or step.kind is Kind.TAKE or (step.kind is Kind.MAP and not step.consults):
+        return whole
+    if step.consults:
+        kept = without(tracer, call, but=rows)
+        return whole if kept is None else kept.run()
+    return _run_mix_hidden(tracer, call, rows)
+
+
 def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     """A statistic of the visible rows, in the shape that the script expects."""
     scoring = bool(union(shadow.total() for _, shadow in inputs) & tracer.provenance.predictions)
@@ -123,6 +184,10 @@ def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
         return call.run() if twin is None else twin[1]
     result = part.run()
     remember(tracer, part, flow.row_carriers(tracer, part.inputs()), result)
+    if (
+        call.name in _SUMS and not scoring and not outcome and host is None
+    ):  # the script divides by all the rows' number
+        return result * (tables.length(inputs[0][0]) / tables.length(flow.row_carriers(tracer, part.inputs())[0][0]))
     if call.name == "bincount":
         return np.pad(result, (0, len(call.run()) - len(result)))
     if tables.is_pandas(result) and (call.name in _COUNTS or call.name == "pivot_table"):

@@ -6,16 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from ..adapters.vocabulary import STATISTICS
+from ..adapters.vocabulary import CROSS_VALIDATORS
 from ..core import tables
-from ..core.tracer import Tracer
+from ..core.tracer import Call, Tracer
 from ..protocol.ids import among, find, unique
-from ..protocol.provenance import Marks, either_way, indirectly
-from ..protocol.records import Array, Event, Origin
+from ..protocol.records import Array, Origin, roots
 
-TALLIES = {"sum", "mean", "count_nonzero", "bincount", "value_counts", "Counter", "compute_class_weight"}
-_RUNNING = STATISTICS | {"cumsum", "cummax", "diff", "pct_change"}  # these make a feature of the outcome alone
+TALLIES = {
+    "sum",
+    "mean",
+    "count_nonzero",
+    "bincount",
+    "value_counts",
+    "Counter",
+    "compute_class_weight",
+    "median",
+    "quantile",
+    "percentile",
+}
 _TALLIES_PER_SITE = 200
+_MOST_FLATTENED = 50  # cells of each row of a table with more than two axes
 _FEW_VALUES = 12  # a column with no more is a set of codes, and must keep to them
 
 
@@ -59,8 +69,8 @@ def _out_of_range(column: Array, chosen: Array, position: int) -> Array | None:
 
 def _change(table: Any, position: int, chosen: Array, trained: Array, extreme: bool) -> int:
     original, pushed = tables.column_at(table, position), None
-    if extreme and original.dtype.kind in "iuf":
-        plain = isinstance(original.dtype, np.dtype)
+    if extreme and original.dtype.kind in "iufO":
+        plain = isinstance(original.dtype, np.dtype) and original.dtype.kind != "O"
         pushed = _out_of_range(np.asarray(original) if plain else tables.as_column(original), chosen, position)
     if pushed is None:
         return _reorder(table, position, _donors(tables.as_column(original), chosen, trained, is_outcome=False))
@@ -74,42 +84,71 @@ def _reorder(table: Any, position: int, donors: Array) -> int:
     return int((donors != np.arange(len(donors))).sum())
 
 
-def at_source(tracer: Tracer, event: Event, part: int, table: Any, rows: Array) -> None:
-    plan = tracer.plan
-    if not (plan.shuffle.columns or plan.perturb.outcomes or plan.perturb.features or plan.mask.outcomes):
-        return
-    if tables.kind(table) not in ("frame", "series", "array") or len(table.shape) > 2:
-        return
+def _masked(tracer: Tracer, column: Array, rows: Array) -> Array:
+    """For each row, the row whose outcome it borrows. One patient's rows borrow the same one."""
+    mask, random = tracer.plan.mask, np.random.default_rng(tracer.job.seed)
+    at = np.full(len(rows), -1) if mask.units is None else find(rows, mask.units[0])
+    units = rows if mask.units is None else np.where(at >= 0, mask.units[1][at], rows)
+    first, held = find(units, units), among(rows, tracer.plan.sides.withheld)
+    pool = unique(first[~held] if not held.all() else first)  # a test file has no others to borrow from
+    pool = pool[column[pool] == column[pool]]
+    if mask.quantity and not held.all() and mask.true_outcomes is None:
+        pool = pool[np.argsort(column[pool])][len(pool) // 2 :][:1]
+    return np.where(
+        held | (mask.true_outcomes is not None), random.choice(pool, len(rows))[first], np.arange(len(rows))
+    )
 
-    def columns(origins: list[Origin]) -> list[int]:
-        here = [origin.column for origin in origins if (origin.event, origin.part) == (event, part)]
-        named = {origin.column for origin in tracer.trace.origins if (origin.event, origin.part) == (event, part)}
-        middle = [n for n in range(tables.width(table)) if n not in named] if None in here else []
-        return [column for column in here if column is not None] + middle
+
+def at_source(tracer: Tracer, origins: list[Origin], table: Any, rows: Array) -> None:
+    """`origins` holds that of each column."""
+    plan, trace = tracer.plan, tracer.trace
+    if tables.kind(table) not in ("frame", "series", "array"):
+        return
+    if len(table.shape) > 2:
+        table = table.reshape(len(table), -1) if table.flags.c_contiguous else table[:, 0].reshape(len(table), -1)
+        origins = origins[:1] * min(table.shape[1], _MOST_FLATTENED)
+
+    def columns(wanted: list[Origin]) -> list[int]:
+        keys = {(origin.event, origin.part, origin.column) for origin in wanted}
+        return (
+            [n for n, origin in enumerate(origins) if (origin.event, origin.part, origin.column) in keys]
+            if keys
+            else []
+        )
+
+    def values(position: int) -> Array:
+        return tables.as_column(tables.column_at(table, position))
 
     for position in columns(plan.shuffle.columns):
         order = np.random.default_rng(tracer.job.seed + plan.redraw.reseed + 1).permutation(len(rows))
-        tracer.trace.relabelled += _reorder(table, position, order)
+        trace.relabelled += _reorder(table, position, order)
     for position in columns(plan.mask.outcomes):
-        held, donors = among(rows, plan.sides.withheld), np.arange(len(rows))
-        if held.all():
-            donors = np.random.default_rng(tracer.job.seed).permutation(donors)  # a test file of its own
-        elif plan.mask.quantity:
-            order = donors[~held][np.argsort(tables.as_column(tables.column_at(table, position))[~held])]
-            donors[held] = order[len(order) // 2]
-        else:
-            donors[held] = np.random.default_rng(tracer.job.seed).choice(donors[~held], int(held.sum()))
-        tracer.trace.relabelled += _reorder(table, position, donors)
-    relabelled, distorted = columns(plan.perturb.outcomes), columns(plan.perturb.features)
+        trace.relabelled += _reorder(table, position, _masked(tracer, values(position), rows))
+    relabelled, distorted = [] if plan.mask.outcomes else columns(plan.perturb.outcomes), columns(plan.perturb.features)
     if relabelled or distorted:
         held, half, trained = (
             among(rows, ids) for ids in (plan.perturb.relabelled, plan.perturb.distorted, plan.perturb.trained)
         )
         for position in relabelled if held.any() else ():
-            outcome = tables.as_column(tables.column_at(table, position))
-            tracer.trace.relabelled += _reorder(table, position, _donors(outcome, held, trained, is_outcome=True))
+            trace.relabelled += _reorder(table, position, _donors(values(position), held, trained, is_outcome=True))
         for position in distorted if half.any() else ():
-            tracer.trace.distorted += _change(table, position, half, trained, not plan.perturb.gently)
+            trace.distorted += _change(table, position, half, trained, not plan.perturb.gently)
+
+
+def with_true_outcomes(tracer: Tracer, call: Call) -> Call:
+    """Where every row's outcome is masked, a fit still learns from the true ones."""
+    known, labels = tracer.plan.mask.true_outcomes, call.argument(1, "y", "label")
+    labels = call.argument(2, "y") if call.name in CROSS_VALIDATORS else labels
+    shadow = tracer.shadows.with_rows(labels)
+    if known is None or shadow is None or shadow.rows is None or np.ndim(labels) != 1:
+        return call
+    at, values = find(roots(shadow.rows), known[0]), np.array(labels)
+    values[at >= 0] = known[1][at[at >= 0]]
+    true = (
+        tables.pandas().Series(values, labels.index, labels.dtype, labels.name) if tables.is_pandas(labels) else values
+    )
+    tracer.shadows.put(true, shadow.but())
+    return call.mapped(lambda value: true if value is labels else value)
 
 
 def at_outcome(tracer: Tracer, value: Any) -> Any:
@@ -145,47 +184,3 @@ def tallied(tracer: Tracer, site: int, result: Any) -> Any:
         if before is not None and np.shape(before) == np.shape(result):
             return before.copy() if np.ndim(before) else type(result)(before)
     return result
-
-
-def _digests(table: Any, positions: Array) -> dict[str, int]:
-    part, keys = tables.take(table, positions), tables.column_keys(table) or [0]
-    return {str(key): tables.digest(tables.row_hashes(tables.column_at(part, n))) for n, key in enumerate(keys)}
-
-
-def _marked(tracer: Tracer, kind: str) -> Marks:
-    return sum(either_way(lesson.bit) for lesson in tracer.trace.lessons if lesson.kind == kind)
-
-
-def compare_digests(tracer: Tracer, site: int, table: Any, name: str) -> None:
-    """Mark as a lesson the first step that passes changed values to training rows, or outcomes to features."""
-    shadow = tracer.shadows.with_rows(table)
-    if shadow is None or shadow.rows is None or shadow.flipped or not tables.is_table(table):
-        return
-    event, hidden = (
-        tracer.event(site, "digest"),
-        ~among(shadow.rows, early) if len(early := tracer.plan.watch.early) else tracer.hidden(shadow.rows),
-    )
-    if len(table.shape) > 2 or tables.kind(table) == "sparse":
-        return
-    found = tracer.trace.digests[event] = (
-        _digests(table, np.flatnonzero(~hidden)),
-        _digests(table, np.flatnonzero(hidden)),
-    )
-    expected = (tracer.plan.watch.digests or {}).get(event)
-    if expected is None or expected == found:
-        return
-    if list(expected[0]) != list(found[0]):
-        if not shadow.total() & _marked(tracer, "unexplained"):
-            shadow.marks |= indirectly(tracer.learn(site, "unexplained", name, shadow.rows).bit)
-        return
-    marks = dict(zip(tables.column_keys(table) or [0], shadow.by_position(table)))
-    others = tracer.provenance.origins & ~sum(origin.bit for origin in tracer.plan.perturb.outcomes)
-    features = [key for key in marks if not tracer.plan.perturb.features and (marks[key] & others or name in _RUNNING)]
-    for kind, keys, before, after in zip(("unexplained", "own"), (list(marks), features), expected, found):
-        known = _marked(tracer, kind)
-        for key in (key for key in keys if before[str(key)] != after[str(key)] and not marks[key] & known):
-            marks[key] |= tracer.learn(site, kind, name, shadow.rows).bit
-            if tables.width(table):
-                shadow.columns = marks
-            else:
-                shadow.marks |= marks[key]

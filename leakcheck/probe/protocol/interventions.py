@@ -50,6 +50,8 @@ class Mask:
     """Give the withheld rows the outcomes of random training rows."""
 
     outcomes: list[Origin] = field(default_factory=list)
+    units: tuple[Array, Array] | None = None  # ids, and a code that those of one patient share
+    true_outcomes: tuple[Array, Array] | None = None  # if set, all rows are masked, and a fit gets these ids' own back
     quantity: bool = False  # the outcome is one, so its median serves and adds no noise
 
 
@@ -106,7 +108,9 @@ class Watch:
     sheets: bool = False
     wanted: dict[CallPath, int] = field(default_factory=dict)  # the run stops once these have seen the held-out rows
     digests: dict[Event, Digests] | None = None  # empty to record them, full to compare with them
-    early: Array = field(default_factory=no_rows)  # if set, digests watch these rows, and not the visible ones
+    visible: Array = field(default_factory=no_rows)  # if set, digests take these for the training rows
+    own: Array = field(default_factory=no_rows)  # and these for the held-out ones
+    inputs: dict[Event, int] = field(default_factory=dict)  # the run stops at a fit whose input has another digest
 
 
 @dataclass

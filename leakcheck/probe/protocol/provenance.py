@@ -15,7 +15,10 @@ Marks = int
 
 RANDOM: Marks = 1  # a random draw flowed in
 MISSINGNESS: Marks = 4  # the value only says where cells are empty
-_FIRST_FREE_BIT = 4
+NEIGHBOURS: Marks = 16  # each value was computed from nearby rows, as a lag is
+OPAQUE: Marks = 64  # it passed through a step that could not be measured
+FLAGS: Marks = RANDOM | MISSINGNESS | NEIGHBOURS | OPAQUE
+_FIRST_FREE_BIT = 8
 
 
 def union(marks: Iterable[Marks]) -> Marks:

@@ -69,6 +69,8 @@ class Space:
     label: str
     parents: Array | None = None  # synthetic: the rows that these were made from
     members: tuple[Array, Array] | None = None  # each summarised row, and the row that it went into
+    path: str | None = None  # a file's; it may be a patient's id
+    plain: bool = False  # the script reads it as text or records, whose cells carry no marks
 
     @property
     def is_adrift(self) -> bool:
@@ -83,7 +85,12 @@ class Origin:
     part: int  # which of the tables that the event returned
     column: int | None  # None stands for the middle columns of a very wide table
     name: str
-    summary: bool = False  # a column of group statistics
+    kind: str  # that of its table's space
+
+    @property
+    def summary(self) -> bool:
+        """Whether it is a column of group statistics."""
+        return self.kind == "aggregate"
 
 
 @dataclass
@@ -97,7 +104,7 @@ class Lesson:
     rows: Array
     operands: set[Marks] = field(default_factory=set)
     picked_by: Marks = 0
-    keys: Marks = 0  # what it was grouped by; for a score, the predictions that it judged
+    keys: Marks = 0  # what it was grouped by; for a score, the predictions; in a proof, the changed column's marks
     groups: Array | None = None
     supervised: bool = False
     absent: Array | None = None  # a mask of the rows that had no value to learn from
@@ -105,6 +112,8 @@ class Lesson:
     generation: int = 0  # how often it was learned from scratch
     mixes: bool = False  # it fills each gap from the other cells of its row
     fills: Marks | None = None  # if it filled gaps: what had picked the rows that it was applied to
+    learned: int = 0  # a digest of its result
+    chooses: bool = False  # an unexplained step that only took other columns
 
 
 @dataclass
@@ -119,11 +128,14 @@ class Move:
     history: int
     positions: Array | None = None
     picked_by: Marks = 0
+    decided_by: Marks = 0  # the part of `picked_by` that this step added
+    cleans: bool = False  # a resampler: it drops rows by their features, and not to reach a balance
     partners: Array | None = None  # a join: the other table's row beside each row
     partner_marks: Marks = 0
     labels: Array | None = None  # a resampler: the outcome of each row before
     split: Event | None = None
     drawn_at: int | None = None  # the site that split the positions, or the ids, by which it picked
+    called_from: int | None = None  # concat: the outermost line of the script that was running
     seeds: int = 0  # concat: the moves that only led to synthetic rows
 
 
@@ -144,8 +156,7 @@ class Sheet:
 
     rows: Array
     columns: dict[str, Array]
-    event: Event | None = None
-    part: int = 0
+    kind: str = "features"  # or that of its origins
 
 
 @dataclass
@@ -173,6 +184,8 @@ class Fit:
     settings: Marks  # what flowed into the model before it was fitted
     lesson: Marks
     watched: Array | None = None  # rows that decided when to stop
+    consulted: Array | None = None  # rows that it was handed beside those to learn from
+    runs_own_code: bool = False  # a library calls back into the script
     shuffled: bool = False  # its labels belong to its rows in another order, as in a permutation test
     random_state: int = 0  # a digest of numpy's global generator
     earlier: int | None = None  # the fit that this one went on from
@@ -269,9 +282,11 @@ class Trace:
     tallies: dict[Event, Any] = field(default_factory=dict)  # small statistics, such as the number of events
     digests: dict[Event, Digests] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
-    unseen: list[tuple[int, str]] = field(default_factory=list)  # a site, and what could not be followed there
+    unseen: list[tuple[int, str, bool]] = field(default_factory=list)  # see `Tracer.note_unseen`
+    opaque: list[int] = field(default_factory=list)  # sites whose step could not be measured
     aside: list[tuple[int, str]] = field(default_factory=list)  # a site, and a score there that was not audited
     unrepaired: list[int] = field(default_factory=list)  # sites where the plan could not be carried out
+    unwanted: dict[MoveKey, float] = field(default_factory=dict)  # share of relabelled rows that a replay kept in
     distorted: int = 0  # cells that a proof changed
     relabelled: int = 0
     oversized: str | None = None  # a module of the author's that was too large to trace, and ended the run

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from ..adapters import subscripts
+from ..adapters import subscripts, text
 from ..adapters.pandas import grouping
 from ..core import flow, tables, takes
 from ..core.shadows import UNTAGGABLE, Shadow
 from ..core.tracer import Tracer
-from ..protocol.provenance import Marks, union
+from ..protocol.provenance import RANDOM, Marks, union
 
 _BUILT_BY_LOOP = "loop"
 
@@ -26,6 +27,9 @@ class Loop:
     lessons_from: int = 0
     decided_by: Marks = 0
     iterated: list[tuple[Any, Shadow]] = field(default_factory=list)
+    turn: int = 0  # the row of the iterated table that it has come to
+    kept: list[int] = field(default_factory=list)  # the turns that gave an item of a comprehension
+    grown: dict[int, list[int]] = field(default_factory=dict)  # the same for each list that a loop fills
 
 
 def variable(frame: FrameType, name: str) -> Any:
@@ -72,12 +76,29 @@ def tagged_items(tracer: Tracer, values: Any, shadow: Shadow) -> Iterator[Any]:
         yield item
 
 
-def _first_rows_tagged(tracer: Tracer, values: Any, marks: Marks) -> Iterator[Any]:
+def _first_rows_tagged(tracer: Tracer, loop: Loop, values: Any, marks: Marks) -> Iterator[Any]:
     """Tag the first few rows of a table. The rest go by plainly, as the loop's body soon does."""
     rest = iter(values)
-    yield from tagged_items(tracer, (item for _, item in zip(range(3), rest)), Shadow(marks=marks))
-    for item in rest:  # noqa: UP028, as `yield from` would close the script's iterator after a `break`
+    first = tagged_items(tracer, islice(rest, 3), Shadow(marks=marks))
+    for loop.turn, item in enumerate(chain(first, rest)):
         yield item
+
+
+def noting_turns(loop: Loop, values: Any, lists: list[list[Any]]) -> Iterator[Any]:
+    grown = [(holder, loop.grown.setdefault(id(holder), [])) for holder in lists]
+    for turn, item in enumerate(values):
+        yield item
+        for holder, turns in grown:
+            if len(holder) > len(turns):
+                turns.extend([turn] * (len(holder) - len(turns)))
+
+
+def listed(tracer: Tracer, site: int, generator: Any, shadow: Shadow) -> list[Any]:
+    """The items of a generator expression over a table's rows, with their ids."""
+    items, loop = list(generator), shadow.extra
+    tracer.tag(site, items, tracer.shadows.marks(items[:3]) or shadow.total())
+    place_rows(tracer, site, loop, items, loop.kept or None)
+    return items
 
 
 def iterate(tracer: Tracer, site: int, loop: Loop, values: Any) -> Any:
@@ -96,7 +117,7 @@ def iterate(tracer: Tracer, site: int, loop: Loop, values: Any) -> Any:
         table = shadow.extra if tables.is_table(shadow.extra) else values
         loop.iterated.append((table, shadow))
         tracer.touched.append((table, shadow))
-        return _first_rows_tagged(tracer, values, shadow.total())
+        return _first_rows_tagged(tracer, loop, values, shadow.total())
     loop.decided_by |= tracer.provenance.as_choice(shadow.total()) if not shadow.flipped else 0
     return tagged_items(tracer, values, shadow)
 
@@ -110,8 +131,8 @@ def _is_unplaced(tracer: Tracer, value: Any) -> bool:
     return shadow is not None and space is not None and (space.kind == "blank" or shadow.extra is _BUILT_BY_LOOP)
 
 
-def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any) -> None:
-    """Give ids to rows that a loop made one at a time, from the tables whose rows it read."""
+def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any, turns: list[int] | None = None) -> None:
+    """Give ids to rows that a loop made one at a time: by the turns that made them, or the tables that it read."""
     touched = list({id(shadow): (table, shadow) for table, shadow in tracer.touched[loop.touched_from :]}.values())
     touched = [
         (table, shadow)
@@ -127,12 +148,33 @@ def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any) -> None:
     new = _same_objects(tracer, site, value, touched) or _copied_rows(tracer, site, value, alike)
     if new is None and same_length:
         new = same_length[0][1].but(marks=marks or same_length[0][1].total(), columns=None)
+    elif (
+        new is None
+        and turns is not None
+        and len(set(turns)) == len(turns) == count
+        and _is_a_filter(tracer, loop, marks)
+    ):
+        how = ("filter", "a loop")
+        new = takes.moved(
+            tracer, (*tracer.event(site, "move"), 0), how, loop.iterated[0][1], np.array(turns), loop.decided_by
+        )
+        new.marks, new.columns = marks or new.total(), None
     elif new is None and alike:
         new = Shadow(marks=marks | alike[0][1].total(), history=union(shadow.history for _, shadow in alike))
         flow.synthesise(tracer, site, new, count, np.concatenate([shadow.rows for _, shadow in alike]))
     if new is not None:
         new.extra = _BUILT_BY_LOOP
-        tracer.shadows.put(value, new)
+        text.own_origin(tracer, site, value, new) if type(value) is list else tracer.shadows.put(value, new)
+
+
+def _is_a_filter(tracer: Tracer, loop: Loop, marks: Marks) -> bool:
+    """Not where the items are drawn at random, or sum up rows that each turn picked."""
+    return (
+        len(loop.iterated) == 1
+        and not marks & RANDOM
+        and len(tracer.picked) == loop.picked_from
+        and _has_real_rows(tracer, loop.iterated[0][1])
+    )
 
 
 def _has_real_rows(tracer: Tracer, shadow: Shadow) -> bool:

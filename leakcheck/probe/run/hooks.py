@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from ..adapters import attributes, calls, dispatch, picks, results, subscripts
+from ..adapters import attributes, calls, dispatch, picks, results, subscripts, text
 from ..adapters.pandas import grouping
 from ..core import flow, gathering, tables
 from ..core.shadows import UNTAGGABLE
 from ..core.tracer import Call, Tracer
-from ..intervene import perturb
+from ..intervene import digests
 from ..protocol.provenance import Marks, union
 from . import control, hot_loops, seeding
 from .control import Loop
@@ -29,6 +29,7 @@ _FRAME_READERS = {
     "locals", "globals", "vars", "dir", "eval", "exec", "super", "_getframe", "currentframe", "warn", "namedtuple",
     "NamedTuple", "make_dataclass", "Enum", "TypeVar", "type", "breakpoint",
 }  # fmt: skip
+_WITNESSED = ("statistic", "transformer", "selector")
 _UNTRACED = {"print", "len", "isinstance", "display"}
 _EXPRESSION_TAKERS = {"query", "eval", "from_formula", "dmatrix", "dmatrices"}
 _CALL_THROUGH = compile("leakcheck_call(*leakcheck_args, **leakcheck_kwargs)", "<leakcheck>", "eval")
@@ -73,7 +74,10 @@ class _Items:
         (base if self.indexer is None else getattr(base, self.indexer))[key] = value
         with tracer.watching(self.site):
             subscripts.write(tracer, self.site, base, self.indexer, key, value)
-        self.hooks.worked(self.site, base if tracer.shadows.with_rows(value) or type(key) is str else None)
+        is_column = tracer.shadows.with_rows(value) or type(key) is str
+        self.hooks.worked(self.site, base if is_column else None)
+        if not is_column and not np.isscalar(key[0] if type(key) is tuple and key else key):
+            self.hooks.compare(self.site, base)
 
 
 class _Attributes:
@@ -113,13 +117,25 @@ class Hooks:
         self.visits[guard] += 1
         if (learned or tracer.shadows.with_rows(value) is not None) and not tracer.inside_own_fit:
             self.heat[guard] = 0
-            if tracer.plan.watch.digests is not None:
-                with tracer.watching(site):
-                    perturb.compare_digests(tracer, site, value[0] if type(value) is tuple and value else value, name)
+            self.compare(site, value[0] if type(value) is tuple and value else value, name)
             return
         self.heat[guard] += 1
         if self.heat[guard] > HOT:
             tracer.quiet[guard] = True
+
+    def compare(self, site: int, value: Any, name: str = "") -> None:
+        if self.tracer.plan.watch.digests is not None:
+            with self.tracer.watching(site):
+                digests.compare(self.tracer, site, value, name)
+
+    def note_result(self, site: int, value: Any) -> None:
+        """Keep a digest of what this step learned, so that an experiment can see it change."""
+        tracer = self.tracer
+        lessons, tracer.just_learned = tracer.just_learned, []
+        for lesson in (each for each in lessons if each.site == site and each.kind in _WITNESSED):
+            if tracer.event(site, "result")[1] < HOT:
+                with tracer.watching(site):
+                    lesson.learned = hash((lesson.learned, tables.fingerprint(value)))
 
     def _traced(self, site: int, function: Any, name: str, receiver: Any) -> Any:
         tracer = self.tracer
@@ -135,6 +151,8 @@ class Hooks:
             events = len(tracer.trace.predictions) + len(tracer.trace.fits)
             result = dispatch.dispatch(tracer, call)
             changed = receiver if result is None else result
+            if tracer.just_learned:
+                self.note_result(site, receiver if hasattr(receiver, "get_params") else changed)
             modelled = events < len(tracer.trace.predictions) + len(tracer.trace.fits)
             self.worked(site, changed, had_rows or modelled, type(receiver).__name__ if "transform" in name else name)
             return result
@@ -264,10 +282,21 @@ class Hooks:
             self.tracer.named.pop(name, None)
         if runs_through and type(values) is range and len(values[: hot_loops.FEWEST_TURNS]) == hot_loops.FEWEST_TURNS:
             values = hot_loops.turns(self.tracer, values, self.visits)
+        if self.tracer.plain_tables:
+            with self.tracer.watching(site):
+                text.recognise(self.tracer, site, values)
         values, frame = control.iterate(self.tracer, site, self.loops[site], values), sys._getframe(1)
         changed = [control.variable(frame, name) for name in self.sites[site].names if not name.startswith("=")]
         lists = [value for value in changed if type(value) is list and not value]
+        if lists and self.loops[site].iterated:
+            values = control.noting_turns(self.loops[site], values, lists)
         return gathering.watch(self.tracer, iter(values), lists) if lists else values
+
+    def kept(self, site: int) -> bool:
+        """A turn of a comprehension has passed its conditions."""
+        loop = self.loops[site]
+        loop.kept.append(loop.turn)
+        return True
 
     def leave(self, site: int) -> None:
         tracer, loop, frame = self.tracer, self.loops.pop(site, Loop()), sys._getframe(1)
@@ -275,7 +304,9 @@ class Hooks:
             if len(tracer.touched) > loop.touched_from:
                 for name in self.sites[site].names:
                     if not name.startswith("="):
-                        control.place_rows(tracer, site, loop, control.variable(frame, name))
+                        value = control.variable(frame, name)
+                        control.place_rows(tracer, site, loop, value, loop.grown.get(id(value)))
+                        self.compare(site, value)
             if tracer.provenance.lessons_in(loop.decided_by):
                 control.apply_decision(tracer, frame, site, loop.decided_by, only="tables")
 
@@ -283,11 +314,12 @@ class Hooks:
         tracer, loop = self.tracer, self.loops[site]
         with tracer.watching(site):
             if type(result) is list:
-                control.place_rows(tracer, site, loop, result)
+                control.place_rows(tracer, site, loop, result, loop.kept or None)
                 gathering.watch_comprehension(tracer, result, loop.picked_from, loop.lessons_from)
             first = self.sites[site].first_inner
             inner = union(marks for guard, _, marks in tracer.loose if guard >= first)
             tracer.tag(site, result, loop.decided_by | inner)
             if loop.iterated and tracer.shadows.get(result) is None and type(result) not in (list, set, dict):
-                tracer.shadows.put(result, loop.iterated[0][1].but())
+                tracer.shadows.put(result, loop.iterated[0][1].but(extra=loop))
+            self.compare(site, result)
         return result

@@ -87,8 +87,8 @@ def _is_private(attribute: str) -> bool:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, tracer: Tracer, file: str, cell: int | None) -> None:
-        self.tracer, self.file, self.cell = tracer, file, cell
+    def __init__(self, tracer: Tracer, file: str, cell: int | None, filename: str) -> None:
+        self.tracer, self.file, self.cell, self.filename = tracer, file, cell, filename
         self.guard = -1
         self.plotting = False
         self.loops: list[int] = []
@@ -133,7 +133,7 @@ class _Rewriter(ast.NodeTransformer):
             return self.branch(node)
         if isinstance(node, (ast.For, ast.While)):
             return self.loop(node)
-        loops = self.loops
+        loops, first_guard = self.loops, len(self.tracer.quiet)
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
             self.loops = []
         for item in getattr(node, "items", []):
@@ -143,6 +143,9 @@ class _Rewriter(ast.NodeTransformer):
                 if hasattr(holder, field):
                     setattr(holder, field, self.block(getattr(holder, field)))
         self.loops = loops
+        if isinstance(node, ast.FunctionDef):
+            line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+            self.tracer.bodies[self.filename, line] = range(first_guard, len(self.tracer.quiet))
         return [node]
 
     def simple(self, node: Any) -> ast.stmt:
@@ -199,6 +202,8 @@ class _Rewriter(ast.NodeTransformer):
         for generator in node.generators:
             generator.iter = self.hook("iterate", generator.iter, site, self.visit(generator.iter))
             generator.ifs = [self.condition(test, site) for test in generator.ifs]
+        if len(node.generators) == 1 and node.generators[0].ifs:
+            node.generators[0].ifs.append(self.hook("kept", node, site))
         for field in ("elt", "key", "value"):
             if hasattr(node, field):
                 setattr(node, field, self.guarded(getattr(node, field)))
@@ -312,6 +317,6 @@ def instrument(tracer: Tracer, source: str, file: str, cell: int | None, filenam
     for node in ast.walk(tree) if line else ():
         if hasattr(node, "lineno"):
             vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
-    tree.body = _Rewriter(tracer, file, cell).block(tree.body)
+    tree.body = _Rewriter(tracer, file, cell, filename).block(tree.body)
     tracer.own_files.add(filename)
     return compile(ast.fix_missing_locations(tree), filename, "exec", dont_inherit=True)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..adapters.reductions import PLOTTERS
+from ..core import effects
 from ..core.tracer import Call, Tracer
 
 _SEED_TAKERS = {"seed", "default_rng", "RandomState", "Random", "SeedSequence", "PCG64", "MT19937", "Philox", "SFC64"}
@@ -26,6 +27,7 @@ def state_digest() -> int:
 
 
 def start(tracer: Tracer) -> None:
+    effects.count_effects(tracer)
     np.random.seed(tracer.job.seed)
     random.seed(tracer.job.seed)
     tracer.learned["seeded state"] = _states()

@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ...core import sources, tables, takes
+from ...core import sources, summaries, tables, takes
 from ...core.shadows import Shadow
 from ...core.tracer import Call, Tracer
 from ...intervene import hide
 from ...protocol.ids import isin
-from ...protocol.provenance import Marks, union
+from ...protocol.provenance import NEIGHBOURS, Marks, union
 from ...protocol.records import Array
 from .. import reductions
 from ..vocabulary import STATISTICS, WHOLE_COLUMN_FUNCTIONS
+from . import reshaping
+from .names import looks_ahead
 
 _SUMMARIES = STATISTICS | {"size", "count", "nunique", "first", "last"}
+_ROWS_COMPARED = 2000
 _ADDITIVE = {"sum", "size", "count", "nunique"}
 
 
@@ -162,13 +165,17 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
     name = _function_name(call)
     learns = call.name in _SUMMARIES or name in _SUMMARIES or name in WHOLE_COLUMN_FUNCTIONS
     repairing = call.site in tracer.plan.hide.steps and tracer.plan.sides.hidden.size
-    if repairing and reductions.looks_ahead(call):
+    if repairing and looks_ahead(call):
         result = hide.run_looking_back(call)
     elif repairing and learns and name not in WHOLE_COLUMN_FUNCTIONS:
         result = _run_hidden(tracer, call, shadow)
+    elif repairing and learns and shadow.rows is not None:
+        hidden = tracer.hidden(shadow.rows)
+        result = hide.mix(
+            lambda at: getattr(grouping.by(grouping.codes, at), call.name)(*call.args, **call.kwargs), hidden
+        )
     else:
         result = call.run()
-        tracer.trace.unrepaired += [call.site] if repairing and learns else []
     with tracer.watching(call.site):
         assert shadow.rows is not None
         bit = 0
@@ -183,9 +190,48 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
             bit = lesson.bit
         shadow_result(tracer, call, result, shadow, bit, call.name in _SUMMARIES)
         reductions.note_lag(tracer, call, result)
-        if reductions.looks_ahead(call):
+        if looks_ahead(call):
             tracer.tag(call.site, result, tracer.learn(call.site, "future", call.name, shadow.rows).bit)
     return result
+
+
+def _source_of(call: Call, key: Any) -> Any:
+    """The column that this one of the result sums up."""
+    source = call.kwargs.get(key, key) if isinstance(key, str) else key
+    return source[0] if isinstance(source, tuple) else getattr(source, "column", source)
+
+
+def _is_repeated(grouping: Grouping, source: Any, summary: Any) -> bool:
+    """Whether each row already holds its group's value, as with a patient's outcome. Then that is no statistic."""
+    table, codes = grouping.table, grouping.codes[:_ROWS_COMPARED]
+    if (
+        tables.kind(table) != "frame"
+        or not isinstance(source, str)
+        or source not in table.columns
+        or tables.width(summary)
+    ):
+        return False
+    if len(summary) != grouping.codes.max() + 1 or 3 * len(summary) > 2 * len(table):
+        return False
+    return bool(table[source].iloc[: len(codes)].astype(object).eq(np.asarray(summary, dtype=object)[codes]).all())
+
+
+def _summary(tracer: Tracer, site: int, result: Any, shadow: Shadow) -> Shadow:
+    """One row for each group, or several, as `resample` gives."""
+    grouping: Grouping = shadow.extra
+    members, items = grouping.codes, np.arange(len(result))
+    keys = [values for values, _ in grouping.keys]
+    assert shadow.rows is not None
+    if len(result) != members.max(initial=-1) + 1:
+        if result.index.nlevels < len(keys) or any(values is None for values in keys):
+            rows = tracer.new_rows(tracer.event(site, "space"), "reshaped", len(result), "groups of rows")
+            return sources.give_origins(tracer, tracer.event(site, "source"), 0, result, rows, "aggregate")
+        members, items = reshaping.codes_by_key(keys, result.index)
+        tracer.trace.join_keys |= (
+            union(tracer.index_marks.get(name, 0) for name in result.index.names) & tracer.provenance.origins
+        )
+    at, items = summaries.tie(members, items)
+    return summaries.shadow_summary(tracer, site, result, shadow.rows[at], items)
 
 
 def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits: Marks, summary: bool) -> None:
@@ -199,8 +245,7 @@ def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits:
     def marks_of(key: Any) -> Marks:
         if key in key_names and key is not None and tables.kind(result) == "frame":
             return key_names[key]
-        source = call.kwargs.get(key, key) if isinstance(key, str) else key
-        own = shadow.column(source[0] if isinstance(source, tuple) else getattr(source, "column", source))
+        own = shadow.column(_source_of(call, key))
         return own if not bits else bits | (0 if summary else own) | tracer.provenance.summarised(own | grouping.marks)
 
     new = Shadow(columns={key: marks_of(key) for key in result.columns} if tables.width(result) else None)
@@ -212,18 +257,17 @@ def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits:
         same = labels.equals(grouping.table.index) or not grouping.table.index.is_unique
         new.rows = shadow.rows if same else shadow.rows[grouping.table.index.get_indexer(labels)]
         new.history = shadow.history
+        new.marks |= 0 if bits else NEIGHBOURS
         _forget_direct(tracer, new, bits if _function_name(call) in _SUMMARIES else 0)
     elif len(result) == grouping.codes.max(initial=-1) + 1 >= sources.MIN_ROWS or len(result) >= 50:
-        new.rows = tracer.new_rows(tracer.event(call.site, "space"), "aggregate", len(result), "groups of rows")
-        space, present = tracer.space(new.rows), grouping.codes >= 0
-        assert space is not None
-        if len(result) == grouping.codes.max(initial=-1) + 1:
-            space.members = shadow.rows[present], new.rows[grouping.codes[present]]
-        else:
-            space.kind = "reshaped"
-        own = sources.give_origins(tracer, tracer.event(call.site, "source"), 0, result, new.rows, "aggregate")
-        new.marks |= own.marks
+        own = _summary(tracer, call.site, result, shadow)
+        new.rows, new.marks = own.rows, new.marks | own.marks
         new.columns = new.columns and {key: marks | own.column(key) for key, marks in new.columns.items()}
+        for key in tables.column_keys(result) or [None]:
+            source = _source_of(call, key if key is not None else grouping.selection)
+            if _is_repeated(grouping, source, result if key is None else result[key]):
+                new.marks = shadow.column(source) if key is None else new.marks
+                new.columns = new.columns and {**new.columns, key: shadow.column(source)}
     tracer.shadows.put(result, new)
 
 

@@ -12,9 +12,15 @@ import numpy as np
 
 from ...core import tables
 from ...core.tracer import Call, Tracer
+from . import own_steps
 
 _WORTH_KEEPING_SECONDS = 0.03
 _FOLDER = "fits"
+
+
+def is_sealed(tracer: Tracer, model: Any) -> bool:
+    """Whether a fit of it can read nothing but its arguments and settings."""
+    return not own_steps.functions(tracer, model)
 
 
 def _fingerprint(tracer: Tracer, call: Call, hashes: Any) -> str | None:
@@ -23,13 +29,19 @@ def _fingerprint(tracer: Tracer, call: Call, hashes: Any) -> str | None:
         return None
     settings = model.get_params()
     unrepeatable = ("warm_start", "prefit", "callbacks")
-    if any(value for name, value in settings.items() if name.endswith(unrepeatable)) or tracer.is_own(model.fit):
+    if any(value for name, value in settings.items() if name.endswith(unrepeatable)) or not is_sealed(tracer, model):
         return None
     nested = [value for value in settings.values() if isinstance(value, (np.random.RandomState, np.random.Generator))]
     if nested or "Frozen" in repr(settings) or "prefit" in repr(settings):
         return None
     state: Any = np.random.get_state()
-    parts = (tracer.path(call.site), sorted(settings.items()), tables.column_keys(call.args[0]), state[2:])
+    parts = (
+        tracer.path(call.site),
+        sorted(settings.items()),
+        tables.fingerprint(settings),
+        tables.column_keys(call.args[0]),
+        state[2:],
+    )
     digest = hashlib.sha256(repr(parts).encode())
     for array in (hashes, tables.row_hashes(call.args[1]), state[1]):
         digest.update(array.tobytes())

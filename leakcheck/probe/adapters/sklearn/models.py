@@ -14,7 +14,7 @@ from ...core.tracer import Call, Tracer
 from ...protocol.provenance import Marks
 from ...protocol.records import Features, Fit, MoveKey
 from ...run import seeding
-from . import estimators, fit_cache, watching
+from . import estimators, fit_cache, own_steps, watching
 from .estimators import Fitted
 from .used_columns import used_by
 
@@ -26,12 +26,15 @@ def record_fit(
 ) -> Fitted:
     name = model if isinstance(model, str) else estimators.name_of(model)
     label_shadow, marks = tracer.shadows.get(labels), tracer.shadows.marks(labels)
+    carried = own_steps.carried(tracer, model) if hasattr(model, "get_params") else 0
+    given.columns = [each | carried for each in given.columns] if carried else given.columns
     given.history |= label_shadow.history if label_shadow else 0
     lesson = 0 if given.rows is None else tracer.learn(key[0], kind, name, given.rows, [marks]).bit
     classifier = None if isinstance(model, str) else estimators.is_classifier(model)
     values = None if labels is None else tables.as_vector(labels)
     tracer.trace.fits.append(Fit(key, tracer.path(key[0]), name, classifier, given, values, marks, settings, lesson))
     tracer.trace.fits[-1].parameters = estimators.parameters_of(model)
+    tracer.trace.fits[-1].runs_own_code = bool(own_steps.functions(tracer, model))
     if os.getpid() != tracer.process:
         with open(os.path.join(tracer.folder, _MAIN_PROCESS_ONLY), "w"):
             pass
@@ -96,6 +99,10 @@ def fit(tracer: Tracer, call: Call) -> Any:
     given = None
     with tracer.watching(call.site):
         given = features.describe(tracer, table, labels, used_by(tracer, model, table, labels))
+    expected = tracer.plan.watch.inputs.get(tracer.next_event(call.site, "fit"))
+    if given is not None and expected not in (None, tables.digest(given.hashes)) and "sample_weight" not in call.kwargs:
+        record_fit(tracer, (*tracer.event(call.site, "fit"), 0), model, given, labels, 0)
+        tracer.stop()
     random_state = seeding.state_digest()
     fits_before = len(tracer.trace.fits)
     if tracer.is_own(call.function):
@@ -107,7 +114,7 @@ def fit(tracer: Tracer, call: Call) -> Any:
             tracer.calls.pop()
             tracer.inside_own_fit = outer
     else:
-        with tracer.muted():
+        with tracer.muted(but=own_steps.reading_tables(tracer, model)):
             result = call.run() if given is None else fit_cache.run(tracer, call, given.hashes)
     if given is None or len(tracer.trace.fits) > fits_before:
         return result  # the author's class wraps a model that was traced
@@ -126,6 +133,7 @@ def fit(tracer: Tracer, call: Call) -> Any:
         record = tracer.trace.fits[-1]
         record.random_state = random_state
         record.watched = watching.watched_rows(tracer, call)
+        record.consulted = watching.consulted_rows(tracer, call, table, labels)
         record.shuffled = _has_shuffled_labels(tracer, table, labels)
         record.earlier = None if previous is None else previous.fit
         watching.note_curve(

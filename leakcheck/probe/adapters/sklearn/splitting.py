@@ -22,7 +22,7 @@ from ...protocol.ids import find, isin
 from ...protocol.provenance import RANDOM, either_way, union
 from ...protocol.records import Array, Event, Features, Prediction, Split
 from .. import selections
-from . import estimators, fit_cache, fold_models, models, predicting
+from . import estimators, fit_cache, fold_models, models, own_steps, predicting
 from .used_columns import used_by
 
 Folds = Iterable[tuple[Array, Array]]
@@ -201,9 +201,16 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
     padded_to = count if one_fold and call.name == "cross_val_predict" else 0
     options["cv"] = _Recorder(splitter, functools.partial(_folds, tracer, event, splitter, main), padded_to)
     given = features.describe(tracer, options["X"], labels, used_by(tracer, model, options["X"], labels))
-    name = f"reply-{tracer.plan.replay.run}-{event[0]}-{event[1]}"
+    settings = tables.fingerprint(model.get_params()) if hasattr(model, "get_params") else 0
+    name = f"reply-{tracer.plan.replay.run}-{event[0]}-{event[1]}-{settings}"
+    sealed = fit_cache.is_sealed(tracer, model) and not (options.get("params") or options.get("fit_params"))
     saved = os.path.join(tracer.job.cache, name)
-    if _replays(tracer, event, len(given.hashes)) and event in tracer.plan.replay.validations and os.path.exists(saved):
+    if (
+        _replays(tracer, event, len(given.hashes))
+        and event in tracer.plan.replay.validations
+        and sealed
+        and os.path.exists(saved)
+    ):
         # The library keeps the folds apart, so a proof needs only to see what goes in.
         list(options["cv"].split(options["X"]))
         with open(saved, "rb") as file:
@@ -211,13 +218,15 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
         np.random.set_state(state)
         fitted: list[Any] = [None] * len(tracer.trace.splits[event].folds)
     else:
-        with tracer.muted():
+        with tracer.muted(but=own_steps.reading_tables(tracer, model)):
             reply, fitted = fold_models.run(call.function, options, padded_to)
             if one_fold and not padded_to:
                 groups = {**(options.get("params") or {}), **options}.get("groups")
                 reply = _repeated(reply, min(splitter.get_n_splits(options["X"], labels, groups), 1000))
         fit_cache.keep(
-            tracer, f"reply-{os.path.basename(tracer.folder)}-{event[0]}-{event[1]}", (reply, np.random.get_state())
+            tracer,
+            f"reply-{os.path.basename(tracer.folder)}-{event[0]}-{event[1]}-{settings}",
+            (reply, np.random.get_state()),
         )
     with tracer.watching(call.site):
         _record_folds(tracer, call, event, options, given, fitted, reply, search)

@@ -16,10 +16,11 @@ from ...intervene import hide
 from ...protocol.ids import rows_at, unique
 from ...protocol.provenance import Marks, indirectly, union
 from ...protocol.records import COPY, Array, Move
-from . import estimators
+from . import estimators, own_steps
 from .estimators import Fitted
 from .used_columns import used_by
 
+_ROWS_TRIED = 3000
 _MULTIVARIATE = ("KNNImputer", "IterativeImputer", "MissForest")
 
 
@@ -52,8 +53,11 @@ def _fit_hidden(tracer: Tracer, call: Call, table: Any, rows: Array) -> Any:
         return trained[metrics.pairwise_distances_argmin(table, tables.take(table, visible))]
     whole = getattr(step, _applier(call))(table)
     # A target encoder cross-fits the rows that it learns from.
-    if tables.kind(whole) == "array" and tables.kind(trained) == "array":
+    if tables.kind(whole) == tables.kind(trained) == "array":
         whole[visible] = trained
+    elif tables.is_pandas(whole) and tables.is_pandas(trained):
+        held = np.flatnonzero(hidden)
+        whole = tables.pandas().concat([trained, whole.iloc[held]]).iloc[np.argsort(np.concatenate([visible, held]))]
     return whole
 
 
@@ -113,9 +117,9 @@ def fit(tracer: Tracer, call: Call) -> Any:
                 tracer, call, table, lambda inner, given: _fit_hidden(tracer, inner, given, rows)
             )
     with tracer.watching(call.site):
-        marks = tracer.provenance.as_choice(settings)
+        marks = tracer.provenance.as_choice(settings) | own_steps.carried(tracer, step)
         if rows is None and _learns(step) and tables.length(table) >= 20 and not tracer.shadows.marks(table):
-            tracer.note_unseen(call.site, f"{type(step).__name__} was fitted on rows that could not be followed")
+            tracer.note_unseen(call.site, f"{type(step).__name__} was fitted on rows that could not be followed", True)
         if rows is not None and main is not None and _learns(step):
             marks |= _learn(tracer, call, table, main, labels)
             if tracer.plan.hide.steps and not tracer.hidden(rows).all():
@@ -197,6 +201,20 @@ def _resampled_rows(tracer: Tracer, call: Call, table: Any, output: Any, rows: A
     return result
 
 
+def _cleans(tracer: Tracer, call: Call, kept: Any) -> bool:
+    """Whether the number of rows that it keeps depends on how the outcomes fit the features."""
+    table, labels = call.argument(0, "X"), call.argument(1, "y")
+    if not tracer.plan.watch.sheets or tables.length(kept) >= tables.length(labels):
+        return False
+    sample = np.random.default_rng(0).permutation(tables.length(labels))[:_ROWS_TRIED]
+    with tracer.aside():
+        counts = {
+            len(copy.deepcopy(call.receiver).fit_resample(tables.take(table, sample), tables.take(labels, order))[1])
+            for order in (sample, np.roll(sample, 1), np.roll(sample, 2))
+        }
+    return len(counts) > 1
+
+
 def resample(tracer: Tracer, call: Call) -> Any:
     """`fit_resample`. In a repair it sees the visible rows only, and the hidden ones pass through."""
     table, labels = call.argument(0, "X"), call.argument(1, "y")
@@ -229,7 +247,9 @@ def resample(tracer: Tracer, call: Call) -> Any:
         name = type(call.receiver).__name__
         history = main.history | union(shadow.history for _, shadow in flow.carriers(tracer, [table, labels]))
         move = Move((*tracer.event(call.site, "move"), 0), "resampler", name, rows, after, history)
-        history = tracer.record_move(replace(move, labels=tables.as_vector(labels)))
+        history = tracer.record_move(
+            replace(move, labels=tables.as_vector(labels), cleans=_cleans(tracer, call, outputs[1]))
+        )
         for old, new in zip((table, labels), outputs):
             shadow = tracer.shadows.get(old) or Shadow()
             tracer.shadows.put(new, shadow.but(rows=after, history=history, flipped=False))

@@ -9,7 +9,9 @@ import numpy as np
 
 from ...core import features, flow, tables
 from ...core.tracer import Call, Tracer
+from ...protocol.ids import POSITION
 from ...protocol.records import WATCHED, Array
+from .. import boosters
 from . import estimators
 from .estimators import Fitted
 
@@ -38,18 +40,54 @@ def carve(tracer: Tracer, labels: Any, count: int) -> tuple[Array, Array]:
     return np.sort(order[~watch]), np.sort(order[watch])
 
 
+def _beside(tracer: Tracer, value: Any, trained: Array | None) -> list[tuple[Any, Array]]:
+    """The tables in an argument, however they are packed, whose rows are not those to learn from."""
+    holding = boosters.holding_of(tracer, value)
+    shadow = tracer.shadows.with_rows(value if holding is None else holding.table)
+    if shadow is not None and shadow.rows is not None:
+        same = (
+            trained is not None
+            and len(trained) == len(shadow.rows)
+            and bool(np.array_equal(trained & POSITION, shadow.rows & POSITION))
+        )
+        return [] if same else [(value, shadow.rows)]
+    return (
+        [found for item in value[:10] for found in _beside(tracer, item, trained)]
+        if type(value) in (list, tuple)
+        else []
+    )
+
+
+def _consulted(tracer: Tracer, call: Call, table: Any, labels: Any) -> list[tuple[Any, Array]]:
+    main, _ = features.rows_of(tracer, table, labels)
+    given = [value for value in (*call.args, *call.kwargs.values()) if value is not table and value is not labels]
+    return [found for value in given for found in _beside(tracer, value, main and main.rows)]  # type: ignore[arg-type]
+
+
+def consulted_rows(tracer: Tracer, call: Call, table: Any, labels: Any) -> Array | None:
+    found = _consulted(tracer, call, table, labels)
+    return np.concatenate([rows for _, rows in found]) if found else None
+
+
 def watch_training_rows(tracer: Tracer, call: Call, table: Any, labels: Any) -> Call:
-    count = tables.length(table)
+    """The fit, with some of its training rows in the place of all others that it is handed."""
+    count, others = tables.length(table), {id(value) for value, _ in _consulted(tracer, call, table, labels)}
     learn, watch = carve(tracer, labels, count)
-    pair = tuple(features.take_rows(tracer, replace(call, args=(table, labels), kwargs={}), count, watch).args)
-    call = features.take_rows(tracer, call, count, learn)
-    changed = {
-        name: [pair] * len(given) if type(given) is list and type(given[0]) in (tuple, list) else pair
-        for name, given in call.kwargs.items()
-        if name in _WATCH_LISTS
-    }
-    changed.update(zip(("X_val", "y_val"), pair if "X_val" in call.kwargs else ()))
-    return replace(call, kwargs={**call.kwargs, **changed})
+    watched, outcomes = features.take_rows(tracer, replace(call, args=(table, labels), kwargs={}), count, watch).args
+    learning = features.take_rows(tracer, call, count, learn)
+
+    def swapped(value: Any) -> Any:
+        if id(value) not in others:
+            return type(value)(map(swapped, value)) if type(value) in (list, tuple) and len(value) <= 10 else value
+        holding = boosters.holding_of(tracer, value)
+        if holding is None:
+            return (
+                watched if np.ndim(value) == np.ndim(table) and np.shape(value)[1:] == np.shape(table)[1:] else outcomes
+            )
+        made_by = features.swap(features.swap(holding.made_by, holding.table, watched), holding.labels, outcomes)
+        return boosters.wrap(tracer, made_by)
+
+    return learning.mapped(swapped)
 
 
 def _watch_list(call: Call) -> list[Any]:

@@ -1,0 +1,118 @@
+"""Held-out rows that are kept or dropped by how their outcome fits their features or predictions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from leakcheck.audit.detect.leaks import Leak, Remedy
+from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.evaluations.outcomes import Outcome
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.design.exclusions import is_known_afterwards
+from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import MISSINGNESS, Marks, all_members, union
+from leakcheck.probe.protocol.records import Array, Move, roots
+from leakcheck.result import Cell
+
+
+class _Filters:
+    """The steps that dropped rows on their way to one fold's score."""
+
+    def __init__(self, lineage: Lineage, fold: Fold, outcome: Outcome) -> None:
+        self.lineage, self.fold, self.outcome = lineage, fold, outcome
+        self.used = roots(np.concatenate([fold.rows, fold.train]))
+        self.predictions = union(prediction.bit for prediction in lineage.trace.predictions)
+        self.moves = [
+            move
+            for move in lineage.moves(fold.test_history)
+            if move.kind in ("filter", "slice", "draw")
+            and move.positions is not None
+            and len(move.after) < len(move.before)
+        ]
+
+    def lost(self, move: Move) -> Array:
+        rows = self.lineage.real(move.before)
+        return rows[~isin(rows, np.concatenate([roots(move.after), self.used]))]
+
+    def deciding(self, move: Move) -> Marks:
+        """A slice takes the head of whatever order came before it."""
+        return move.picked_by if move.kind == "slice" else move.decided_by
+
+    def _is_of_one_class(self, rows: Array) -> bool:
+        labels = self.outcome.of(rows)
+        return self.outcome.categorical and len(labels) > 1 and len(unique(labels)) == 1
+
+    def is_plainly_fitted(self, move: Move) -> bool:
+        """Rows judged by their error, or by the features of their own class. The ids alone show that."""
+        marks, outcome = self.deciding(move), self.outcome
+        lessons = self.lineage.lessons(marks)
+        if marks & self.predictions or any(each.kind == "model" for each in lessons):
+            return outcome.steers(all_members(marks) if move.kind == "slice" else marks)
+        of_features = [each for each in lessons if union(each.operands) & ~outcome.origins or not each.operands]
+        by_class = (
+            (outcome.steers(each.picked_by) and self._is_of_one_class(each.rows))
+            or (each.groups is not None and outcome.categorical and outcome.is_in(each.keys))
+            for each in of_features
+        )
+        if any(by_class):
+            return True
+        if not (self.reads_features(move) and outcome.steers(move.picked_by) and self._is_of_one_class(move.before)):
+            return False
+        alike = [each for each in self.moves if each.decided_by == move.decided_by]
+        return self._is_of_one_class(np.concatenate([each.before for each in alike]))
+
+    def reads_features(self, move: Move) -> bool:
+        """Not mere noise, by which a class is thinned out."""
+        marks, modelled = self.deciding(move), all_members(union(self.fold.train_columns))
+        read = self.lineage.origins(all_members(marks) & ~self.outcome.origins)
+        return not marks & MISSINGNESS and any(origin.kind == "file" or origin.bit & modelled for origin in read)
+
+
+def dropped_by_fit(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
+    """Where a mask only names the outcome beside other columns, the experiment must show that they interact."""
+    filters = _Filters(lineage, fold, outcome)
+    moves = [move for move in filters.moves if len(filters.lost(move))]
+    plain = [move for move in moves if filters.is_plainly_fitted(move)]
+    found = plain or [move for move in moves if filters.reads_features(move) and outcome.steers(move.decided_by)]
+    if not found:
+        return []
+    lost = unique(np.concatenate([filters.lost(move) for move in found]))
+    twins = [move for move in filters.moves if any(np.array_equal(move.positions, each.positions) for each in found)]  # type: ignore[arg-type]
+    remedy = Remedy(moves={move.key: "keep" for move in twins})
+    if isin(roots(fold.train), roots(found[0].before)).any():
+        remedy.dealt = lost
+    else:
+        remedy.restored = lost
+    judge = (
+        "the model's error on them"
+        if filters.deciding(found[0]) & filters.predictions
+        else "how their outcome fits their features"
+    )
+    message = (
+        f"{len(lost):,} rows were dropped by {judge}, so the {len(fold.rows):,} test rows are easier than real ones."
+    )
+    evidence: dict[str, Cell] = {"test_rows": len(fold.rows), "rows_dropped": len(lost)}
+    leak = Leak(
+        "outcome-dependent-exclusion", found[0].key[0], message, evidence, remedy, [move.key[0] for move in found[1:]]
+    )
+    leak.filters = [] if plain else [move.key for move in found]
+    return [leak]
+
+
+def dropped_by_later_values(lineage: Lineage, fold: Fold, outcome: Outcome, known_after: list[str]) -> list[Leak]:
+    """Rows left out by something that is not known when the prediction is due."""
+    found = []
+    for move in lineage.moves(fold.train_history & fold.test_history):
+        dropped = len(move.before) - len(move.after)
+        if move.kind != "filter" or dropped < max(1, 0.01 * len(move.before)) or move.decided_by & MISSINGNESS:
+            continue
+        names = [origin.name for origin in lineage.origins(move.decided_by & ~outcome.origins)]
+        names = [name for name in names if name in known_after or is_known_afterwards(name)]
+        if names:
+            message = (
+                f"{dropped:,} of {len(move.before):,} rows were excluded by `{names[0]}`, which seems to be known "
+                "only afterwards. In use the model will meet such patients."
+            )
+            evidence: dict[str, Cell] = {"rows_dropped": dropped, "column": names[0]}
+            found.append(Leak("suspected-exclusion", move.key[0], message, evidence, established=False))
+    return found

@@ -1,0 +1,233 @@
+"""The fold that an experiment is made on, and the plans that change its held-out rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from leakcheck.audit.detect.examine import Case
+from leakcheck.audit.evaluations.cohort import Cohort
+from leakcheck.audit.evaluations.lineage import Lineage, set_digest, spaces_in
+from leakcheck.audit.evaluations.outcomes import Outcome
+from leakcheck.audit.evaluations.sides import find_cut
+from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.audit.experiment.answers import Answer, compare, new_failure
+from leakcheck.audit.experiment.reach import is_known
+from leakcheck.audit.repair.reruns import covers
+from leakcheck.audit.run.processes import Run, Runs
+from leakcheck.probe.protocol.ids import find, isin, unique
+from leakcheck.probe.protocol.interventions import Perturb, Plan, Replay, Sides, Watch
+from leakcheck.probe.protocol.provenance import Marks, all_members, union
+from leakcheck.probe.protocol.records import Array, CallPath, Move, Origin, Prediction, Scoring, Trace, roots
+
+_FEW_VALUES = 12
+
+
+@dataclass
+class Lab:
+    runs: Runs
+    timeout: float
+
+    def run(self, plans: list[Plan], label: str) -> list[Run]:
+        """Values out of range can fall outside the script's bins or look-up tables; it then gets gentler ones."""
+        finished = self.runs.run(plans, self.timeout, label)
+        crashed = [n for n, run in enumerate(finished) if new_failure(run) and len(run.plan.perturb.distorted)]
+        gentle = [replace(plans[n], perturb=replace(plans[n].perturb, gently=True)) for n in crashed]
+        for number, run in zip(crashed, self.runs.run(gentle, self.timeout, label), strict=True):
+            finished[number] = run
+        return finished
+
+
+@dataclass(eq=False)
+class Subject:
+    """One set of held-out rows in one run, and the evaluations that score them."""
+
+    run: Run
+    trace: Trace
+    cohort: Cohort
+    members: list[tuple[Case, Fold]] = field(default_factory=list)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self.trace)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return [fold for _, fold in self.members]
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return [Outcome(self.lineage, [fold]) for fold in self.folds]
+
+    @cached_property
+    def feature_marks(self) -> Marks:
+        return union(marks for fold in self.folds for marks in fold.train_columns + fold.test_columns)
+
+    @cached_property
+    def is_apart(self) -> bool:
+        """Whether the outcome has a source that no feature is known to share."""
+        return all(outcome.exclusive for outcome in self.outcomes)
+
+    @cached_property
+    def is_recorded(self) -> bool:
+        """Whether the outcome was read. In a simulation, features that follow from it are the recipe."""
+        return all(origin.kind == "file" for origin in self.outcomes[0].sources)
+
+    @cached_property
+    def _train(self) -> Array:
+        return self.lineage.real(self.folds[0].train)
+
+    @cached_property
+    def _test(self) -> Array:
+        test, withheld = self.lineage.real(self.folds[0].held), self.run.plan.sides.withheld
+        return test[isin(test, withheld)] if len(withheld) else test[~isin(test, self._train)]
+
+    @cached_property
+    def sides(self) -> Sides:
+        held_out = self.lineage.only(self._test, self._train)
+        return self.run.plan.sides if len(self.run.plan.sides.held_out) else Sides(held_out, held_out, held_out)
+
+    @cached_property
+    def _later_half(self) -> Array:
+        """Whole patients, since one patient's rows may depend on each other. The later ones, since lags look back."""
+        test, cohort = self._test, self.cohort
+        at = find(test, cohort.ids)
+        units = test if cohort.patients is None else np.where(at >= 0, cohort.patients.codes[at], test)
+        rank = find(units, units) if cohort.times is None else np.where(at >= 0, np.nan_to_num(cohort.times[at]), 0)
+        later = (rank > np.median(rank)) | self.folds[0].scorings[0].summed if len(test) else test > 0
+        later |= not later.any()
+        return self.lineage.only(test[later], np.concatenate([self._train, test[~later]]))
+
+    @cached_property
+    def _outcome_origins(self) -> list[Origin]:
+        found = list({origin.bit: origin for outcome in self.outcomes for origin in outcome.sources}.values())
+        return [origin for origin in found if not origin.bit & self.feature_marks] or found
+
+    @cached_property
+    def _feature_origins(self) -> list[Origin]:
+        lineage, fold = self.lineage, self.folds[0]
+        marks = all_members(self.feature_marks)
+        if not all(each.fit.features.followed for each in self.folds):
+            marks |= lineage.origin_bits
+        elif not all(is_known(lineage, each) for each in self.folds) or "built" in self._kinds:
+            columns = lineage.columns(self._test, "file")
+            measured = {name for name, column in columns.items() if _is_measurement(column)}
+            marks |= union(origin.bit for origin in self.trace.origins if origin.name in measured)
+        # A column that says which side a row is on must go on saying so.
+        sides = union(move.picked_by for move in find_cut(lineage, fold).test if move.kind == "filter")
+        kept = union(origin.bit for origin in self._outcome_origins) | union(each.maskable for each in self.outcomes)
+        found = lineage.origins(marks & ~(kept | sides | self.trace.join_keys))
+        # A summary changes with the rows that it sums up, unless it is itself a row of the study.
+        return found if "aggregate" in self._kinds else [origin for origin in found if not origin.summary]
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return {space.kind for space in self.lineage.spaces(self._test)}
+
+    def _replayed(self) -> list[Move]:
+        """The choices of rows to make again. Not those that only serve a statistic: it should feel the change."""
+        trace, lineage = self.trace, self.lineage
+        modelled = union(fit.features.history for fit in trace.fits) | union(fold.test_history for fold in self.folds)
+        studied = union(lesson.history for lesson in trace.lessons if lesson.operands - {0} and lesson.picked_by)
+        records = {index for move in lineage.moves(modelled) for index in spaces_in(move.before[:1])}
+        records |= {index for index, space in trace.spaces.items() if space.kind in ("file", "generated")}
+        summed_up = {index for space in trace.spaces.values() if space.members for index in spaces_in(space.members[0])}
+        outcome = union(origin.bit for origin in self._outcome_origins)
+
+        def is_replayed(number: int, move: Move) -> bool:
+            home = spaces_in(move.before[:1])
+            is_drawn = (
+                move.kind != "slice" and move.kind != "filter" and not (home & summed_up and move.decided_by & outcome)
+            )
+            if is_drawn or modelled >> number & 1:
+                return move.kind != "fold"
+            if home & summed_up and (move.kind == "slice" or all_members(move.picked_by) & outcome):
+                return False  # a row's own outcome may decide how much of it is summarised
+            ranks_keys = bool(move.picked_by) and not home & records
+            return move.kind == "slice" or not (studied >> number & 1 or ranks_keys)
+
+        return [move for number, move in enumerate(trace.moves) if is_replayed(number, move)]
+
+    @cached_property
+    def _replay(self) -> Replay:
+        trace, splits = self.trace, self.trace.splits.items()
+        counting = {
+            lesson.site
+            for lesson in trace.lessons
+            if self.outcomes[0].is_counted_by(lesson) and not self.feature_marks & lesson.bit
+        }
+        return Replay(
+            self.run.name,
+            {move.key: (len(move.before), move.positions) for move in self._replayed() if move.positions is not None},
+            {event: (len(split.rows), split.folds) for event, split in splits if split.state is None},
+            {event: split.state for event, split in splits if split.state is not None},
+            {event: count for event, count in trace.tallies.items() if event[0] in counting},
+            {fold.fit.key[:2] for fold in self.folds},
+            {(failure.cell, failure.line) for failure in trace.failures},
+        )
+
+    @cached_property
+    def _wanted(self) -> dict[CallPath, int]:
+        """A run ends at the folds' predictions, or at their scores where the script reworks them first."""
+        wanted: dict[CallPath, int] = {}
+        if not len(self._test):
+            return wanted
+        predicted = [(each, each.path, each.features.rows) for each in self.trace.predictions]
+        made = [*predicted, *((each, each.path, each.rows) for each in self.trace.scorings)]
+        for case, fold in self.members:
+            ends: list[Prediction | Scoring] = [fold.predictions[-1]]
+            ends += [each for each in fold.scorings if not case.assessment.pooled and is_reworked(each, fold)]
+            for last in ends:
+                here = [
+                    each
+                    for each, path, rows in made
+                    if path == last.path and type(each) is type(last) and covers(rows, self._test)
+                ]
+                turn = next((number for number, each in enumerate(here, 1) if each is last), 0)
+                wanted[last.path] = max(wanted.get(last.path, 0), turn)
+        return wanted if all(wanted.values()) else {}
+
+    def plan(self, outcomes: bool = False, features: bool = False) -> Plan:
+        """Change the held-out rows' outcomes, the features of half of them, both or neither."""
+        perturb = Perturb(trained=np.concatenate([self._train, self.lineage.relatives(self._train)]))
+        if outcomes:
+            perturb.outcomes = self._outcome_origins
+            perturb.relabelled = self.sides.withheld if self.is_apart else self._later_half
+        if features:
+            perturb.features, perturb.distorted = self._feature_origins, self._later_half
+        spaces = {space.key: index for index, space in self.trace.spaces.items()}
+        watch = Watch(wanted=self._wanted)
+        return replace(
+            self.run.plan, spaces=spaces, sides=self.sides, perturb=perturb, replay=self._replay, watch=watch
+        )
+
+    def answer(self, fold: Fold, run: Run) -> Answer:
+        perturb = run.plan.perturb
+        changed = perturb.distorted if self.is_apart else np.concatenate([perturb.distorted, perturb.relabelled])
+        return compare(fold, self.trace, run, changed)
+
+
+def _is_measurement(column: Array) -> bool:
+    """Not a code, and not an id."""
+    values = column[np.isfinite(column)] if column.dtype.kind == "f" else column[:0]
+    count = len(unique(values))
+    return count > _FEW_VALUES and bool((values % 1).any() or count < len(values) / 2 > values.max() / 10)
+
+
+def is_reworked(scoring: Scoring, fold: Fold) -> bool:
+    """Whether the scored values are other than the model's own output."""
+    own = fold.predictions[0]
+    outputs = [own.label, own.score, None if own.score is None or own.score.ndim < 2 else own.score[:, -1]]
+    given = scoring.given
+    return given is not None and not any(each is not None and np.array_equal(each, given) for each in outputs)
+
+
+def subjects_of(choices: list[tuple[Case, Run, Fold]]) -> list[Subject]:
+    found: dict[object, Subject] = {}
+    for case, run, fold in choices:
+        if run.trace is not None and case.cohort is not None:
+            key = (run.name, set_digest(np.unique(roots(fold.rows))))
+            found.setdefault(key, Subject(run, run.trace, case.cohort)).members.append((case, fold))
+    return list(found.values())

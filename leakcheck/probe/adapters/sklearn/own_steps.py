@@ -1,0 +1,59 @@
+"""The author's own classes and functions inside a library's estimator. They can read more than they are handed."""
+
+from __future__ import annotations
+
+from types import FunctionType
+from typing import Any
+
+from ...core import flow
+from ...core.tracer import Tracer
+from ...protocol.provenance import Marks, either_way, union
+
+
+def _parts(estimator: Any) -> list[Any]:
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return [estimator, *settings.values()]
+
+
+def _functions(tracer: Tracer, part: Any) -> list[FunctionType]:
+    options = (
+        [part]
+        if isinstance(part, FunctionType)
+        else [each for cls in type(part).__mro__ for each in vars(cls).values()]
+    )
+    return [
+        each for each in options if isinstance(each, FunctionType) and each.__code__.co_filename in tracer.own_files
+    ]
+
+
+def functions(tracer: Tracer, estimator: Any) -> list[FunctionType]:
+    return [function for part in _parts(estimator) for function in _functions(tracer, part)]
+
+
+def reading_tables(tracer: Tracer, estimator: Any) -> list[int]:
+    """The statements of its functions that name one of the script's tables. These stay traced inside a fit."""
+    found: list[int] = []
+    for function in functions(tracer, estimator):
+        if any(map(tracer.shadows.with_rows, flow.captured(function).values())):
+            found += tracer.bodies.get((function.__code__.co_filename, function.__code__.co_firstlineno), ())
+    return found
+
+
+def carried(tracer: Tracer, estimator: Any) -> Marks:
+    """The statistics that its own steps hold, name, or learn from the script's tables."""
+    own = functions(tracer, estimator)
+    if not own:
+        return 0
+    held = [
+        value
+        for part in _parts(estimator)
+        if _functions(tracer, part)
+        for value in getattr(part, "__dict__", {}).values()
+    ]
+    held += [part for part in _parts(estimator) if type(part) is dict]  # as `kw_args`
+    marks = union(flow.captured_marks(tracer, function) for function in own)
+    marks |= union(tracer.shadows.marks(value) for value in held if not hasattr(value, "fit"))
+    traced, provenance = set(reading_tables(tracer, estimator)), tracer.provenance
+    for lesson in tracer.trace.lessons if traced else ():
+        marks |= lesson.bit | union(lesson.operands) if tracer.trace.sites[lesson.site].guard in traced else 0
+    return provenance.summaries(marks) | provenance.lessons_in(marks) & ~either_way(provenance.scores)

@@ -1,0 +1,244 @@
+"""Tables that the script reads with `open`, `csv` or `json`, and then keeps in plain lists.
+
+Text carries no marks. So the file itself is changed for an experiment, and its rows are known again by their values.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Callable
+
+import numpy as np
+
+from ..core import sources, tables
+from ..core.shadows import Shadow
+from ..core.tracer import Call, Tracer
+from ..protocol.ids import rows_at, unique
+from ..protocol.provenance import either_way
+from ..protocol.records import Array, spaces_of
+
+_LONGEST = 30_000_000  # characters
+_GAPS = {"", "NA", "N/A", "?", "null", "None"}
+_KEY_COLUMNS, _COLUMNS_TRIED, _VALUES_TRIED = 4, 40, 30
+_DISTINCT = 0.9  # of a file's rows, for some columns to serve as its key
+_LATEST_FILES = 4
+
+
+@dataclass
+class Records:
+    """A file's records, and how to write them out again."""
+
+    names: list[str]
+    records: list[Any]  # lists or dicts
+    render: Callable[[], str]
+
+
+@dataclass
+class PlainTable:
+    rows: Array
+    columns: list[Array]
+    values: list[set[Any]]
+
+
+def _value(cell: Any) -> Any:
+    try:
+        return np.nan if cell is None or (isinstance(cell, str) and cell.strip() in _GAPS) else float(cell)
+    except (TypeError, ValueError):
+        return str(cell).strip()
+
+
+def _delimited(content: str) -> Records | None:
+    head = [line for line in content[:20_000].splitlines()[:6] if line.strip() and not line.startswith("#")]
+    separator = max(",;\t| ", key=lambda each: min(line.count(each) for line in head)) if len(head) > 2 else None
+    if separator is None or separator not in head[-1]:
+        return None
+    lines = list(csv.reader(io.StringIO(content, newline=""), delimiter=separator))
+    width = Counter(map(len, lines[:50])).most_common(1)[0][0]
+    records = [line for line in lines if len(line) == width]
+    titled = all(isinstance(_value(cell), str) or not cell for cell in records[0])
+    names = [cell.strip() if titled else f"column {n}" for n, cell in enumerate(records[0])]
+
+    def render() -> str:
+        output = io.StringIO()
+        csv.writer(output, delimiter=separator or ",", lineterminator="\n").writerows(lines)
+        return output.getvalue()
+
+    return Records(names, records[titled:], render)
+
+
+def _json(content: str) -> Records | None:
+    by_line = content.lstrip().startswith("{") and content.lstrip().partition("\n")[0].rstrip().endswith("}")
+    documents = [json.loads(part) for part in (content.splitlines() if by_line else [content]) if part.strip()]
+    whole: Any = documents[0] if len(documents) == 1 else documents
+    options = [whole] if isinstance(whole, list) else [list(whole.values()), *whole.values()]
+    records = max(
+        (each for each in options if type(each) is list and each and type(each[0]) is dict), key=len, default=None
+    )
+    return records and Records(list(records[0]), records, lambda: "\n".join(map(json.dumps, documents)))  # type: ignore[return-value]
+
+
+def _spelled(new: Any, old: Any) -> Any:
+    """A changed value in the form that the script expects of this cell."""
+    if not isinstance(new, float):
+        return new
+    whole = isinstance(old, int) or (isinstance(old, str) and old.strip().lstrip("-").isdigit())
+    number = round(new) if whole else new
+    return str(number) if isinstance(old, str) else type(old)(number)
+
+
+def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
+    """True if the plan changed the records."""
+    keys = found.names if type(found.records[0]) is dict else range(len(found.names))
+    cells = np.empty((len(found.records), len(keys)), dtype=object)
+    cells[:] = [
+        [_value(record.get(key) if type(record) is dict else record[key]) for key in keys] for record in found.records
+    ]
+    rows, before, changes = (
+        sources.file_rows(tracer, site, place, len(cells)),
+        cells.copy(),
+        tracer.trace.relabelled + tracer.trace.distorted,
+    )
+    tracer.trace.spaces[int(spaces_of(rows[:1])[0])].plain = True
+    sources.give_origins(tracer, tracer.event(site, "source"), 0, cells, rows, "file", found.names)
+    changed = changes != tracer.trace.relabelled + tracer.trace.distorted
+    for row, column in np.argwhere((cells != before) & (cells == cells)) if changed else ():
+        record, key = found.records[row], keys[column]
+        record[key] = _spelled(cells[row, column], record[key])
+        cells[row, column] = _value(record[key])
+    columns = [tables.as_column(column) for column in cells.T]
+    tracer.plain_tables = [
+        *tracer.plain_tables[1 - _LATEST_FILES :],
+        PlainTable(rows, columns, [set(each.tolist()) for each in columns]),
+    ]
+    return changed
+
+
+def opened(tracer: Tracer, call: Call, result: Any) -> Any:
+    """What `open` or `read_text` returned, or the plan's changed copy of it."""
+    if isinstance(result, io.TextIOWrapper) and result.readable() and result.seekable() and not result.writable():
+        try:
+            content = result.read(_LONGEST)
+        except UnicodeError:
+            return result  # the script will meet that itself
+        finally:
+            result.seek(0)
+    elif isinstance(result, str):
+        content = result
+    else:
+        return result
+    try:
+        found = (
+            None
+            if len(content) >= _LONGEST
+            else _json(content)
+            if content.lstrip()[:1] in ("[", "{")
+            else _delimited(content)
+        )
+    except (ValueError, csv.Error):
+        return result  # no table
+    place = call.receiver if isinstance(call.receiver, os.PathLike) else call.argument(0, "file", "filename")
+    if (
+        not found
+        or len(found.records) < sources.MIN_ROWS
+        or not _register(tracer, call.site, os.path.abspath(str(place)), found)
+    ):
+        return result
+    return found.render() if isinstance(result, str) else io.StringIO(found.render(), newline="")
+
+
+def columns_of(items: list[Any]) -> dict[Any, Array]:
+    """The columns of a list of records, lines or single values; none if its items are not alike."""
+    first = items[0]
+    if isinstance(first, str) and any(each in first for each in ",;\t"):
+        items = [re.split(r"[,;\t]", item) if isinstance(item, str) else item for item in items]
+    elif hasattr(first, "__dict__") and not callable(first) and not tables.is_table(first):
+        items = [getattr(item, "__dict__", item) for item in items]
+    elif isinstance(first, (str, float, int, np.number)):
+        items = [[item] for item in items]
+    try:
+        keys = list(items[0]) if isinstance(items[0], dict) else list(range(len(items[0])))
+        found: dict[Any, Array] = {}
+        for key in keys[:_COLUMNS_TRIED] + keys[_COLUMNS_TRIED:][-2:]:
+            cells = [item[key] for item in items]
+            if type(cells[0]) in (list, tuple):  # as in a pair of features and label
+                found.update({(key, inner): column for inner, column in columns_of(cells).items()} if cells[0] else {})
+            else:
+                found[key] = tables.as_column(np.array([_value(cell) for cell in cells], dtype=object))
+        return found
+    except (TypeError, KeyError, IndexError):
+        return {}
+
+
+def _positions(columns: list[Array], table: PlainTable) -> Array | None:
+    """Where each row stands in the file, by the columns that still hold its values."""
+    pairs = []
+    for column in columns:
+        values = {value for value in column[:: max(1, len(column) // _VALUES_TRIED)].tolist() if value == value}
+        homes = [n for n, known in enumerate(table.values) if len(values) > 1 and values <= known]
+        for own in (table.columns[n] for n in homes):
+            present = np.flatnonzero(own == own)
+            for at in (np.arange(len(own)), present):
+                if len(at) == len(column) and np.array_equal(own[at].astype(str), column.astype(str)):
+                    return at
+        if homes:
+            pairs.append((len(values), column, table.columns[min(homes, key=lambda n: len(table.values[n]))]))
+    pairs.sort(key=lambda pair: -pair[0])
+    for count in range(min(_KEY_COLUMNS, len(pairs)), 0, -1):
+        codes = [np.unique(np.concatenate(pair[1:]).astype(str), return_inverse=True)[1] for pair in pairs[:count]]
+        wanted, known = np.split(np.column_stack(codes), [len(columns[0])])
+        positions = tables.match_rows(wanted, known)
+        if (positions >= 0).all() and len(unique(tables.row_hashes(known))) >= _DISTINCT * len(known):
+            return positions
+    return None
+
+
+def own_origin(tracer: Tracer, site: int, items: list[Any], shadow: Shadow) -> Shadow:
+    """A list made from text holds any of the file's columns, so it counts as a source of its own."""
+    space = tracer.space(shadow.rows)
+    if space is not None and space.plain and shadow.rows is not None:
+        own = sources.give_origins(tracer, tracer.event(site, "source"), 0, items, shadow.rows, "list").marks
+        shadow.marks, shadow.columns = shadow.total() & ~either_way(tracer.provenance.origins) | own, None
+    tracer.shadows.put(items, shadow)
+    return shadow
+
+
+def give_columns(tracer: Tracer, site: int, table: Any, shadow: Shadow) -> None:
+    """So does each column of an array that is made from such a list."""
+    space = tracer.space(shadow.rows)
+    if space is not None and space.plain and shadow.rows is not None and tables.width(table):
+        own = sources.give_origins(tracer, tracer.event(site, "source"), 0, table, shadow.rows, "built")
+        shadow.marks, shadow.columns = shadow.total() & ~tracer.provenance.origins, own.columns
+        tracer.shadows.put(table, shadow)
+
+
+def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
+    """Give a list the ids of the file's rows that its items were made from."""
+    if not tracer.plain_tables or type(items) is not list or len(items) < sources.MIN_ROWS:
+        return None
+    before, tried = tracer.shadows.get(items) or Shadow(), ("recognised", site, id(items), len(items))
+    if (
+        before.rows is not None
+        or before.extra is not None
+        or tracer.shadows.with_rows(items[0])
+        or tried in tracer.learned
+    ):
+        return None
+    tracer.learned[tried] = True
+    columns = list(columns_of(items).values())
+    for table in reversed(tracer.plain_tables if columns else []):
+        positions = _positions(columns, table)
+        if positions is None and len(items) == len(table.rows) + 1:  # with its header
+            positions = _positions(list(columns_of(items[1:]).values()), table)
+            header = tracer.new_rows(tracer.event(site, "space"), "blank", 1, "a header")
+            rows = None if positions is None else np.concatenate([header, table.rows[positions]])
+        else:
+            rows = None if positions is None else rows_at(table.rows, positions)
+        if rows is not None:
+            return own_origin(tracer, site, items, Shadow(rows, tracer.shadows.marks(items)))
+    return None
