@@ -67,7 +67,7 @@ def test_id_sets_agree_with_numpy(seed, count, spaces, copies):
 
 
 def test_a_fault_of_our_own_keeps_the_findings_and_is_no_pass(study, monkeypatch):
-    monkeypatch.setattr(command, "repair", lambda *_: 1 / 0)
+    monkeypatch.setattr(command, "settle", lambda *_, **__: 1 / 0)
     result = study.audit("df[F] = StandardScaler().fit_transform(df[F])" + SOUND)
     assert result.verdict == "incomplete"
     assert "ZeroDivisionError" in result.incomplete[0]

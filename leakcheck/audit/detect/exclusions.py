@@ -115,4 +115,4 @@ def dropped_by_later_values(lineage: Lineage, fold: Fold, outcome: Outcome, know
             )
             evidence: dict[str, Cell] = {"rows_dropped": dropped, "column": names[0]}
             found.append(Leak("suspected-exclusion", move.key[0], message, evidence, established=False))
-    return found
+    return list({leak.evidence["column"]: leak for leak in found[::-1]}.values())

@@ -76,6 +76,7 @@ class Exposure:
             isin(records, inflow.held) & ~isin(records, roots(inflow.fold.train))
         )
         self.others = int((~tested).sum())
+        self.only_by_own_outcome = False
         self.held = self._count_held(tested)  # scored rows that it learned from
 
     def _count_held(self, tested: Array) -> int:
@@ -92,6 +93,7 @@ class Exposure:
         shared = tested & isin(lesson.groups, lesson.groups[trained]) & (lesson.groups >= 0)
         # A group of test rows alone gives nothing away, unless each row's own outcome is in its mean.
         own_outcomes = not shared.any() and self._holds_outcome(inflow.fold.test_columns) and self.is_supervised(False)
+        self.only_by_own_outcome = own_outcomes
         return int((tested if own_outcomes or not trained.any() else shared).sum())
 
     def _holds_outcome(self, columns: list[Marks]) -> bool:
@@ -130,6 +132,8 @@ class Exposure:
         if lesson.kind not in ("statistic", "transformer"):
             return False
         if outcome.steers(lesson.keys) and lesson.groups is not None:
+            if self.has_small_groups and not any(origin.kind == "file" for origin in outcome.sources):
+                return False  # a simulation's patients or times, from which its outcome is drawn too
             # Where the outcome is defined from features, grouping by one of those is not grouping by class.
             return len({origin.name for origin in lineage.origins(outcome.origins)}) == 1 or outcome.is_in(lesson.keys)
         labels = outcome.of(lesson.rows)

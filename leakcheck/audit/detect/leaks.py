@@ -58,7 +58,7 @@ class Flow:
     lesson: Lesson
     decides: bool  # it made a choice, and gave no values
     by_class: bool
-    without_outcomes: str  # the finding's message, should the experiment show that no outcome flows
+    without_outcomes: str | None  # what remains to report, should the experiment show that no outcome flows
     was_demoted: bool = False
 
 

@@ -48,7 +48,9 @@ class Examiner:
         evidence["witness"] = (
             f"it was handed {seen.held:,} of the test rows" if seen.held else "it is applied by outcome"
         )
-        flow = Flow(lesson, not seen.as_value, seen.is_by_class, self._learned_from(seen))
+        flow = Flow(
+            lesson, not seen.as_value, seen.is_by_class, None if seen.only_by_own_outcome else self._learned_from(seen)
+        )
         site, related = (pick, [lesson.site]) if pick else (lesson.site, [])
         return Leak(rule, site, message, evidence, remedy, related, flow=flow)
 

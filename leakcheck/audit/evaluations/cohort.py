@@ -138,8 +138,7 @@ class Cohort:
     @cached_property
     def prefilled(self) -> list[str]:
         used = {origin.name for origin in self.lineage.origins(self.outcome.in_features)}
-        from_file = any(space.kind == "file" for space in self.lineage.spaces(self.ids))
-        columns = {name: column for name, column in self.columns.items() if name in used and from_file}
+        columns = {name: column for name, column in self.lineage.columns(self.ids, "file").items() if name in used}
         return [each.message for each in find_prefilled(columns, self.labels)]
 
     def yardstick_features(self, leaks: list[Leak]) -> Array | None:

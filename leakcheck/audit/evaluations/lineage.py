@@ -17,6 +17,7 @@ from leakcheck.probe.protocol.records import (
     Lesson,
     Move,
     Origin,
+    Sheet,
     Space,
     Trace,
     roots,
@@ -25,7 +26,7 @@ from leakcheck.probe.protocol.records import (
 from leakcheck.result import Place
 
 FILE_NAME = "file id"
-_MANY_FILES = 6
+_MANY_FILES, _MANY_LINKS = 6, 40
 _MOST_HOPS = 6  # joins and summaries between a source and a model
 
 
@@ -88,8 +89,15 @@ class Lineage:
         pairs = [*self.trace.links, *((second, first) for first, second in self.trace.links)]
         pairs += [(roots(move.after), move.partners) for move in self.trace.moves if move.partners is not None]
         pairs += [space.members[::-1] for space in self.trace.spaces.values() if space.members is not None]
+        by_site: dict[object, list[tuple[Array, Array]]] = {}
+        for number, (start, end) in enumerate(pairs):  # a loop links hundreds of small tables in one way
+            sites = [
+                self.trace.spaces[index].key[0] for rows in (start, end) for index in spaces_in(rows[:1][rows[:1] >= 0])
+            ]
+            by_site.setdefault(tuple(sites) if len(pairs) > _MANY_LINKS else number, []).append((start, end))
         edges = []
-        for start, end in pairs:
+        for alike in by_site.values():
+            start, end = map(np.concatenate, zip(*alike, strict=True))
             usable = (end >= 0) & self.is_original(start) & ~self.is_synthetic(np.maximum(end, 0))
             edges.append((start[usable], roots(end[usable]), spaces_in(start[usable])))
         return edges
@@ -147,17 +155,17 @@ class Lineage:
                 found.append(counterpart)
         return found
 
+    @cached_property
+    def _sheets(self) -> list[tuple[Sheet, set[int]]]:
+        return [(sheet, spaces_in(sheet.rows)) for sheet in self.trace.sheets]
+
     def columns(self, ids: Array, kind: str | None = None) -> dict[str, Array]:
         """Every source column that describes these rows, also those that the script dropped; or those of one kind."""
         columns: dict[str, Array] = {}
         filled: dict[str, Array] = {}
         for view in self.views(ids):
             present = spaces_in(view[view >= 0])
-            sheets = [
-                sheet
-                for sheet in self.trace.sheets
-                if kind in (None, sheet.kind) and spaces_in(sheet.rows[:: max(1, len(sheet.rows) // 1000)]) & present
-            ]
+            sheets = [sheet for sheet, homes in self._sheets if kind in (None, sheet.kind) and homes & present]
             for sheet in sorted(sheets, key=lambda sheet: -len(sheet.columns)):
                 at = find(view, roots(sheet.rows))
                 for name, values in sheet.columns.items():

@@ -27,6 +27,9 @@ class Outcome:
         self.exclusive: Marks = (
             self.origins & ~self.in_features if (self._sides[0] or self.origins) & ~self.in_features else 0
         )
+        # A simulation may draw the outcome and the features from one hidden variable.
+        hidden = union(o.bit for o in lineage.origins(all_members(union(first.train_columns))) if o.kind == "generated")
+        self.exclusive = self.exclusive & ~hidden or self.exclusive
         blanks = {space.key[0] for space in lineage.trace.spaces.values() if space.kind == "blank"}
         self._unfilled = self.origins & ~union(o.bit for o in lineage.origins(self.origins) if o.event[0] in blanks)
 
@@ -41,9 +44,7 @@ class Outcome:
         own = self.lineage.origins(self.maskable)
         recorded = [origin for origin in own if origin.kind == "file"]
         if recorded or any(origin.kind == "generated" for origin in own):
-            # A simulation may draw the outcome and the features from one hidden variable.
-            shared = all_members(union(self.folds[0].train_columns))
-            return recorded or [origin for origin in own if not origin.bit & shared] or own
+            return recorded or own
         columns = self.lineage.columns(self.known[0], "file")
         names = {name for name, column in columns.items() if self._is_recoding_of(column)}
         return [

@@ -107,6 +107,7 @@ class Locator:
     def _in_training(self, seen: Comparison, culprits: list[Lesson], labelled: bool) -> Located:
         """Steps that passed something of the held-out rows to the training rows."""
         found, drawn_at = [], {space.key[0] for space in seen.trace.spaces.values() if space.kind == "generated"}
+        plain = any(space.plain for space in seen.trace.spaces.values())  # a list's marks do not say what it holds
         for culprit in culprits:
             if culprit.site in drawn_at:
                 return Untestable("The simulation draws other random numbers once the held-out rows are changed.")
@@ -126,7 +127,7 @@ class Locator:
                 supervised and culprit.chooses and not labelled
             ):  # the outcomes did not tip this choice, but are behind it
                 labelled, remedy = True, Remedy(hide=suspects or {site})
-            remedy.mask_all = remedy.mask and self.outcome.steers(culprit.keys)
+            remedy.mask_all = remedy.mask and self.outcome.steers(culprit.keys) and not plain
             leak = self._leak(rule if labelled else "fit-before-split", site, effect, remedy)
             leak.related = [culprit.site]
             leak.suspect = min(suspects) if labelled and len(suspects) == 1 else None
@@ -146,7 +147,8 @@ class Locator:
             return leak
         of_outcome_alone = self._is_of_outcome_alone(lineage, culprit)
         proxies = " ".join(str(each.evidence.get("columns")) for each in self.case.leaks if "proxy" in each.rule)
-        gives_away = of_outcome_alone or all(name in proxies for name in made)
+        is_formula = not self.outcome.categorical and not leak.related
+        gives_away = of_outcome_alone or is_formula or all(name in proxies for name in made)
         if gives_away:
             leak.remedy = Remedy(blank={self.fold.fit.key[0]: list(made)})
         if gives_away and not leak.related and not culprit.keys & NEIGHBOURS:

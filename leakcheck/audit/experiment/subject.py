@@ -51,7 +51,7 @@ class Subject:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.trace)
+        return Lineage(replace(self.trace, sheets=self.cohort.lineage.trace.sheets))  # only the first run keeps them
 
     @cached_property
     def folds(self) -> list[Fold]:

@@ -63,15 +63,13 @@ def _hear_outcomes(subject: Subject, case: Case, fold: Fold, run: Run) -> Answer
         is_cleared = answer == Independent() and not flow.by_class and flow.lesson.kind == "statistic"
         if leak.rule in LABEL_FREE:
             continue
-        if is_cleared and not (moved and flow.decides) and not len(changed_rows(fold, run)):
-            leak.rule, leak.message, leak.remedy = (
-                "fit-before-split",
-                flow.without_outcomes,
-                Remedy(hide={flow.lesson.site}),
-            )
-            flow.was_demoted = True
-        else:
+        if not is_cleared or (moved and flow.decides) or len(changed_rows(fold, run)):
             _testimony(leak, "outcomes", moved, answer)
+        elif flow.without_outcomes is None:
+            case.leaks.remove(leak)
+        else:
+            leak.rule, leak.message, flow.was_demoted = "fit-before-split", flow.without_outcomes, True
+            leak.remedy = Remedy(hide={flow.lesson.site})
     for leak in _early_stops(case):
         _testimony(leak, "outcomes", False, answer)
         if answer == Independent():  # the rows were only logged

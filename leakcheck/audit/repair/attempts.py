@@ -115,7 +115,7 @@ def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> Non
         case.repair += f" The steps at {', '.join(left)} use no outcomes, and were left as they are."
     arm.exact, arm.errs_low, arm.leaks, arm.forcing = not left, any(map(_errs_low, way.leaks)), way.leaks, way.forcing
     if arm.errs_low:
-        case.repair += " This errs low, so read the score as a lower bound."
+        case.repair += " This tends to err low, so read the score as a lower bound."
 
 
 def ablate(rerunner: Rerunner, cases: list[Case]) -> None:

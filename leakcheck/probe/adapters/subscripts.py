@@ -10,7 +10,7 @@ from ..core import flow, gathering, sources, tables, takes
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import unique
-from ..protocol.provenance import MISSINGNESS, RANDOM, Marks, all_members, are_several, union
+from ..protocol.provenance import MISSINGNESS, NEIGHBOURS, RANDOM, Marks, all_members, are_several, union
 from ..protocol.records import Array, Pick
 from . import hand_scores, text
 from .pandas import grouping
@@ -314,6 +314,8 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
         shadow.marks, shadow.columns = shadow.total() | marks, None
         return
     _take_over_rows(tracer, base, indexer, row_key, shadow, value)
+    if _is_all(row_key) and not tables.is_pandas(value) and flow.are_reordered(shadow, given):
+        marks |= NEIGHBOURS  # as a permutation importance deals a column out to other rows
     whole = _is_all(row_key) and not tables.width(key)
     steering = key_marks(tracer, site, key if tables.width(key) else row_key) & ~MISSINGNESS if not whole else 0
     if not whole:

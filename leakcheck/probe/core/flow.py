@@ -277,6 +277,14 @@ def aligned_shadow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier
     return shadow
 
 
+def are_reordered(first: Shadow, second: Shadow | None) -> bool:
+    """Whether these have rows of one table, but not in the same places."""
+    if first.rows is None or second is None or second.rows is None or first.rows is second.rows:
+        return False
+    same_table = len(first.rows) == len(second.rows) > 0 and spaces_of(first.rows[:1]) == spaces_of(second.rows[:1])
+    return bool(same_table) and not np.array_equal(first.rows, second.rows)
+
+
 def are_parallel(inputs: list[Carrier]) -> bool:
     """Whether these are vectors about the same rows, and not windows that slide along one."""
     vectors = [shadow.rows for _, shadow in inputs if shadow.rows is not None and len(shadow.rows)]

@@ -9,7 +9,7 @@ import numpy as np
 from .records import COPY, SPACE_SHIFT, Array, roots
 
 POSITION = (1 << SPACE_SHIFT) - 1
-_FEW = 2000
+_FEW, _FEW_SPACES = 2000, 8
 
 
 def unique(values: Any) -> Array:
@@ -26,11 +26,13 @@ def isin(values: Any, ids: Any) -> Array:
     values, ids = np.asarray(values), np.asarray(ids)
     if values.dtype != np.int64 or ids.dtype != np.int64 or values.ndim != 1 or not len(ids):
         return np.isin(values, ids)
-    if len(ids) < _FEW or ids.min() < 0:
+    spaces = ids >> SPACE_SHIFT
+    homes = spaces[:1] if spaces.min() == spaces.max() else unique(spaces)
+    if len(ids) < _FEW or ids.min() < 0 or len(homes) > _FEW_SPACES:
         ordered = np.sort(ids)
         return np.asarray(ordered[np.minimum(np.searchsorted(ordered, values), len(ids) - 1)] == values)
-    found, spaces = np.zeros(len(values), dtype=bool), ids >> SPACE_SHIFT
-    for space in spaces[:1] if spaces.min() == spaces.max() else unique(spaces):
+    found = np.zeros(len(values), dtype=bool)
+    for space in homes:
         positions = ids[spaces == space] & POSITION
         bitmap = np.zeros(positions.max() + 3, dtype=bool)  # with a False at each end, for all that lies outside
         bitmap[positions + 1] = True
