@@ -111,6 +111,7 @@ class Evaluation:
     place: Place | None = None
     repair: str | None = None  # how `corrected` was obtained, or why there is none
     proof: Proof | None = None
+    lower_bound: bool = False  # `corrected` comes from a repair that errs low
 
 
 @dataclass

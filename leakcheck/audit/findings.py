@@ -57,6 +57,7 @@ def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple
         place=lineage.place(assessment.first.scorings[-1].path[-1]), repair=case.repair, proof=case.proof,
     )  # fmt: skip
     if case.corrected is not None:
+        evaluation.lower_bound = case.corrected.errs_low
         honest, evaluation.corrected, evaluation.samples["corrected"] = scored(case.corrected)
         evaluation.inflation = inflation(written, honest, seed) | settings.differences(scores, evaluation.corrected)
     if case.no_resampling is not None:

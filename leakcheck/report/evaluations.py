@@ -23,6 +23,8 @@ def arms(evaluation: Evaluation) -> dict[Arm, Scores]:
 
 def arm_name(result: Result, evaluation: Evaluation, arm: Arm) -> str:
     """Only a script is "as written"; elsewhere a lone arm is just the value."""
+    if arm == "corrected" and evaluation.lower_bound:
+        return "lower bound"
     return "value" if result.command not in ("audit", "ci") and len(arms(evaluation)) == 1 else ARM_NAMES[arm]
 
 
@@ -81,7 +83,9 @@ def overview(result: Result, evaluations: list[Evaluation], title: str) -> Table
                 None if evaluation.role == "result" else evaluation.role,
                 metric_name(key),
                 estimate(evaluation.reported.get(key)),
-                estimate(evaluation.corrected.get(key)) if evaluation.corrected else None,
+                estimate(evaluation.corrected.get(key)) + ", a lower bound" * evaluation.lower_bound
+                if evaluation.corrected
+                else None,
             ]
         )
     used = [index for index in range(len(columns)) if any(row[index] is not None for row in rows)]

@@ -177,6 +177,8 @@ class Headline:
         """What the numbers say, no further than their intervals allow."""
         if self.tainted:
             return ["No repaired score could be computed, so the honest one is unknown."]
+        if self.corrected and self.evaluation.lower_bound:
+            return ["This repair errs low, so the honest score probably lies between the two."]
         lines = []
         gap = (self.evaluation.inflation or {}).get(self.key)
         if self.corrected and gap and known(gap.value) and known(gap.low) and known(gap.high):

@@ -17,8 +17,8 @@ from ..protocol.records import Array
 from . import reductions
 
 
-def _take(tracer: Tracer, call: Call, result: Any, rows: list[Carrier], positions: Array, extra: Marks) -> Shadow:
-    table, shadow = rows[0]
+def _take(tracer: Tracer, call: Call, result: Any, given: Carrier, positions: Array, extra: Marks) -> Shadow:
+    table, shadow = given
     picked_by = extra | union(tracer.shadows.marks(value) for value in call.inputs() if value is not table)
     kind = "melt" if result.shape[1:] != table.shape[1:] and len(positions) > len(table) else "draw"
     key = (*tracer.event(call.site, "move"), 0)
@@ -35,14 +35,17 @@ def _laid_out(
 ) -> Shadow | None:
     """The result holds the input's cells: by rows, across, or several rows in one."""
     table, shadow = rows[0]
-    assert shadow.rows is not None
+    if shadow.flipped:
+        cells, table = cells % table.shape[1] * len(table) + cells // table.shape[1], table.T
     behind, marks = cells // (table.size // len(table)), shadow.total() | extra
+    shadow = shadow.but(flipped=False)
+    assert shadow.rows is not None
     lines = behind.reshape(len(behind), -1)
     positions = lines[:, -1]
     if (lines == lines[:, :1]).all():
         is_lag = table.ndim == 1 and np.array_equal(positions, np.roll(np.arange(len(table)), -positions[0]))
         in_place = np.array_equal(positions, np.arange(len(table)))
-        new = shadow.but() if in_place or is_lag else _take(tracer, call, result, rows, positions, extra)
+        new = shadow.but() if in_place or is_lag else _take(tracer, call, result, (table, shadow), positions, extra)
         new.marks, new.columns = marks | (NEIGHBOURS if is_lag and not in_place else 0), None
         if tables.width(table) and tables.width(result) and not ((cells - cells[0]) % tables.width(table)).any():
             by_column = shadow.by_position(table)
@@ -95,11 +98,12 @@ def _mixed(tracer: Tracer, call: Call, step: Step, rows: list[Carrier]) -> Marks
 
 def follow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows: list[Carrier], extra: Marks) -> bool:
     """False if the result has no rows that can be tied to the inputs'."""
+    rows = measure.widest_first(rows)
     step, new = measure.step_of(tracer, call, result, rows), None
     if step.kind is Kind.TAKE and step.cells is not None:
         new = _laid_out(tracer, call, result, rows, step.cells, extra)
     elif step.kind is Kind.TAKE and step.positions is not None:
-        new = _take(tracer, call, result, rows, step.positions, extra)
+        new = _take(tracer, call, result, rows[0], step.positions, extra)
     elif step.kind is Kind.REDUCE:
         grouped = step.positions is not None and tables.length(result) >= sources.MIN_ROWS
         new = (

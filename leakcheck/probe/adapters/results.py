@@ -148,7 +148,7 @@ def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) ->
     """Whether to measure the step. Not where a name settles it, or where only a view or a blank array went in."""
     if not tables.is_table(result) or tables.length(result) < 2 or call.function is None or call.in_place:
         return False
-    if any(shadow.flipped or tables.length(value) < sources.MIN_ROWS for value, shadow in rows):
+    if any(tables.length(value) < (1 if shadow.flipped else sources.MIN_ROWS) for value, shadow in rows):
         return False
     if all(getattr(tracer.space(shadow.rows), "kind", "blank") == "blank" for _, shadow in rows):
         return False

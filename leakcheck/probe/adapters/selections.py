@@ -22,7 +22,7 @@ PANDAS_METHODS = {
     "nlargest": "filter", "nsmallest": "filter", "reindex": "filter", "truncate": "filter", "repeat": "filter",
     "get_group": "filter", "filter": "filter", "explode": "filter",
 }  # fmt: skip
-ARRAY_FUNCTIONS = {"repeat", "tile", "delete", "take", "compress", "flipud", "array_split", "split", "vsplit"}
+ARRAY_FUNCTIONS = {"repeat", "tile", "delete", "take", "flipud", "array_split", "split", "vsplit"}
 RANDOM_METHODS = {"permutation", "shuffle", "choice", "sample", "choices"}
 
 
@@ -90,7 +90,7 @@ def array_function(tracer: Tracer, call: Call, table: Any) -> tuple[bool, Any]:
     else:
         default = 0 if flat or "split" in call.name or call.name == "flipud" else None
         along_rows = (rest[1] if len(rest) > 1 else call.kwargs.get("axis", default)) == 0
-    if not along_rows or call.name == "compress":
+    if not along_rows:
         return False, None
     result = call.run()
     with tracer.watching(call.site):

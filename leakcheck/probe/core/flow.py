@@ -123,7 +123,8 @@ def _rows_for(tracer: Tracer, name: str, result: Any, carrier: Carrier) -> Array
         if (positions >= 0).all() and (count == len(rows) or tables.kind(result) == tables.kind(value)):
             return rows_at(rows, positions)
     if name in _REORDERERS:
-        positions = tables.match_rows(result, value) if tables.width(value) else np.array([-1])
+        places = {id(item): n for n, item in enumerate(value)} if type(value) is type(result) is list else {}
+        positions = np.array([places.get(id(item), -1) for item in result] if len(places) == count > 0 else [-1])
         return rows_at(rows, positions) if (positions >= 0).all() else None
     return rows if len(rows) == count else None
 

@@ -214,6 +214,10 @@ class _Trial:
         return None
 
     def step(self) -> Step:
+        if any(shadow.flipped for _, shadow in self.inputs):
+            with contextlib.suppress(_Unrepeatable):
+                return self.as_layout() or Step(Kind.REDUCE)
+            return Step(Kind.REDUCE)
         keeps_length = any(tables.length(value) == self.count for value, _ in self.inputs)
         tests: list[Callable[[], Step | None]] = [self.as_layout, self.as_take]
         tests = [self.as_map, *tests, self.as_recoding, self.as_mix] if keeps_length else [*tests, self.as_groups]
@@ -224,8 +228,15 @@ class _Trial:
         return Step(Kind.OPAQUE if keeps_length else Kind.REDUCE)
 
 
+def widest_first(inputs: list[Carrier]) -> list[Carrier]:
+    """A table is more likely than a mask to be what a step is about."""
+    return sorted(
+        inputs, key=lambda each: (-len(getattr(each[0], "shape", (0,))), str(getattr(each[0], "dtype", "")) == "bool")
+    )
+
+
 def step_of(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier]) -> Step:
-    """`inputs` are those with rows, and `result` is a table."""
+    """`inputs` are those with rows, widest first, and `result` is a table."""
     key = (call.site, call.name, tuple(tables.length(value) == tables.length(result) for value, _ in inputs))
     earlier = tracer.steps.setdefault(key, [])
     if len(earlier) >= _TURNS and earlier[-1] == earlier[-2]:

@@ -158,6 +158,7 @@ def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
         whole = call.run()
     if not tables.is_table(whole) or all(tables.length(value) != len(whole) for value, _ in inputs):
         return run_hidden(tracer, call, inputs)
+    inputs = measure.widest_first(inputs)
     step = measure.step_of(tracer, call, whole, inputs)
     rows = inputs[step.main][1].rows
     if rows is None or step.kind is Kind.TAKE or (step.kind is Kind.MAP and not step.consults):
