@@ -14,6 +14,7 @@ from leakcheck.audit.detect.examine import Case, examine
 from leakcheck.audit.detect.leaks import LABEL_FREE
 from leakcheck.audit.evaluations.cohort import Declared
 from leakcheck.audit.evaluations.lineage import Lineage
+from leakcheck.audit.level_names import hide_level_names
 from leakcheck.audit.notes import DATA_RULES, note_outside, note_run, note_scope
 from leakcheck.audit.options import checked_redirects, declared_roles
 from leakcheck.audit.repair.reruns import Rerunner
@@ -102,6 +103,8 @@ def audit(
             + "; ".join(f"{command} ({place})" for place, command in program.skipped)
             + "."
         )
+    if first.trace is not None:
+        hide_level_names(result, first.trace)
     apply_suppressions(result, [entry])
     return result
 

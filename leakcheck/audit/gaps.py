@@ -10,6 +10,7 @@ from pathlib import Path
 from leakcheck.audit.detect.examine import Case
 from leakcheck.audit.detect.leaks import LABEL_FREE
 from leakcheck.audit.evaluations.lineage import Lineage, spaces_in
+from leakcheck.audit.evaluations.unaudited import unaudited_scores
 from leakcheck.audit.experiment.answers import Dependent, Independent, Untestable
 from leakcheck.audit.experiment.reach import is_cut_off, unknown_step
 from leakcheck.errors import InputError
@@ -94,4 +95,5 @@ def note_gaps(result: Result, lineage: Lineage, cases: list[Case]) -> None:
             else "No call of `fit` with features and outcomes was seen."
         )
         result.incomplete.append(f"The script evaluates no model. {cause}")
+    result.incomplete += unaudited_scores(lineage, [fold for case in results for fold in case.assessment.folds])
     result.incomplete[:] = dict.fromkeys(result.incomplete)

@@ -117,3 +117,25 @@ def test_predictions_that_are_only_saved_are_no_evaluation(study):
 
 def test_a_column_of_lists_is_read_as_text():
     assert as_column(pd.Series([["a", "b"], None, []])).tolist() == ["['a', 'b']", "", "[]"]
+
+
+def test_a_sound_model_carries_no_pass_for_scores_taken_out_of_sight(study):
+    library = study.folder / "site-packages"
+    library.mkdir()
+    (library / "hazards.py").write_text(
+        "class Cox:\n"
+        "    def fit(self, table, time, event): return self\n"
+        "    def predict_hazard(self, table): return table.a * 2\n"
+        "def concordance(time, hazard): return float(time.corr(hazard))\n"
+    )
+    extra = """
+import sys, xgboost
+from imblearn.over_sampling import RandomOverSampler
+sys.path.append("site-packages")
+import hazards
+print(hazards.concordance(test.cost, hazards.Cox().fit(train, "cost", "y").predict_hazard(test)))
+xgboost.cv({}, xgboost.DMatrix(*RandomOverSampler(random_state=0).fit_resample(df[F], df.y)), 2)
+"""
+    unknown, resampled = study.audit(SOUND + extra).incomplete
+    assert "study.py:21, a model whose fit could not be followed was scored" in unknown
+    assert "study.py:22, a library scores a model out of sight, on copied or synthetic rows" in resampled

@@ -28,10 +28,18 @@ def _serves_another_fold(assessment: Assessment, seen: Exposure) -> bool:
     return any(not isin(roots(seen.lesson.rows), roots(other.rows)).any() for other in assessment.folds)
 
 
+def _is_a_measurement(lineage: Lineage, seen: Exposure) -> bool:
+    """How well a trend fits one patient's readings is a feature like any other, and no score of the outcome."""
+    trace = lineage.trace
+    predicted = [trace.fits[p.fit].label_marks for p in trace.predictions if p.bit & seen.lesson.keys]
+    in_features = seen.as_value or seen.as_choice
+    return in_features and bool(predicted) and all(marks and not marks & seen.outcome.origins for marks in predicted)
+
+
 def judge_score(lineage: Lineage, assessment: Assessment, fold: Fold, seen: Exposure, test_rows: str) -> Choice | None:
     if assessment.selection is not None and seen.lesson.bit & assessment.scores:
         return None  # reported once, as the pick
-    if not seen.is_supervised(True) or _serves_another_fold(assessment, seen):
+    if not seen.is_supervised(True) or _serves_another_fold(assessment, seen) or _is_a_measurement(lineage, seen):
         return None
     lesson, trace, one_fold = seen.lesson, lineage.trace, len(assessment.folds) == 1
     remedy, rows = Remedy(halve=not seen.others and one_fold), f"{seen.held:,} of the {test_rows}"

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from leakcheck.audit.evaluations import selections
+from leakcheck.audit.evaluations.feature_makers import without_feature_makers
 from leakcheck.audit.evaluations.lineage import Lineage, same_rows, set_digest
 from leakcheck.audit.evaluations.selections import FEWEST_RIVALS, Selection
 from leakcheck.audit.evaluations.trials import Fold, Trial, find_trials, folds_of, label_scorings, metric_key, task_of
@@ -363,7 +364,7 @@ def _out_of_bag(assessments: list[Assessment]) -> list[Assessment]:
 
 
 def find_assessments(lineage: Lineage) -> list[Assessment]:
-    assessments = _out_of_bag(_group(lineage, _without_repeats(find_trials(lineage))))
+    assessments = _out_of_bag(_group(lineage, _without_repeats(without_feature_makers(lineage, find_trials(lineage)))))
     for assessment in assessments:
         if assessment.overlaps and _is_training_score(lineage, assessment, assessments):
             assessment.role = "training"

@@ -7,7 +7,7 @@ from typing import Any
 from ..core import tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from . import boosters, results, subscripts
+from . import boosters, results, subscripts, unfollowed
 from .sklearn.estimators import Fitted
 
 _SHAPE_ATTRIBUTES = {
@@ -54,8 +54,9 @@ def read(tracer: Tracer, site: int, base: Any, name: str, result: Any, shadow: S
 
 def _read_fitted(tracer: Tracer, site: int, model: Any, name: str, result: Any, shadow: Shadow) -> Any:
     fit = shadow.extra.fit
-    if name == "oob_score_" and tracer.event(site, "aside")[1] == 0:
+    if name == "oob_score_" and fit is not None and tracer.event(site, "aside")[1] == 0:
         tracer.trace.aside.append((site, "An out-of-bag score is not audited."))
+        unfollowed.note_fit_score(tracer, site, fit)
     if name in ("best_score_", "cv_results_"):
         tracer.best_score_read.add(id(model))
     if name.startswith(("evals_result", "best_", "history")) and shadow.extra.curve:

@@ -12,7 +12,7 @@ from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..intervene import hide, perturb
 from ..protocol.provenance import Marks, union
-from . import combining, hand_scores, reductions, subscripts
+from . import combining, hand_scores, reductions, subscripts, unfollowed
 from .pandas.names import SHIFTS, looks_ahead
 from .results import observe
 from .sklearn import scoring
@@ -76,6 +76,7 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             subscripts.update_owner(tracer, call.receiver, after)
         reductions.note_lag(tracer, call, result)
         sources.note_write(tracer, call, result)
+        unfollowed.note_result(tracer, call, result)
     return perturb.at_outcome(tracer, result) if tracer.plan.shuffle.outcome else result
 
 

@@ -12,7 +12,7 @@ from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..intervene import perturb
 from ..protocol.provenance import union
-from . import boosters, combining, python, selections, text
+from . import boosters, combining, python, selections, text, unfollowed
 from .calls import call_library
 from .pandas import callbacks, grouping, reshaping
 from .results import observe
@@ -76,7 +76,12 @@ def _estimator_call(tracer: Tracer, call: Call) -> Any:
         if tracer.event(call.site, "aside")[1] == 0:
             tracer.trace.aside.append((call.site, f"The scores inside `{name}` are not audited."))
         with tracer.muted():
-            return boosters.cross_validate(tracer, call) if name == "cv" else call_library(tracer, call)
+            result = boosters.cross_validate(tracer, call) if name == "cv" else call_library(tracer, call)
+        held = boosters.holding_of(tracer, call.argument(1, "dtrain", "train_set", "pool") if name == "cv" else None)
+        table, labels = (held.table, held.labels) if held else (call.argument(1, "X"), call.argument(2, "y"))
+        lesson = tracer.shadows.marks(result) & tracer.provenance.lessons & ~tracer.shadows.marks(table)
+        unfollowed.note_inner_score(tracer, call.site, table, labels, lesson)
+        return result
     if boosters.wraps_data(call):
         return boosters.wrap(tracer, call)
     if name == "get_label" and (holding := boosters.holding_of(tracer, model)) is not None:
@@ -124,9 +129,16 @@ def _model_method(tracer: Tracer, call: Call) -> Any:
                 return predicting.predict(tracer, call, fitted)
             if name not in PREDICT_METHODS and tables.length(labels) > 0:
                 return predicting.score(tracer, call)
-        elif not own and not tracer.shadows.marks(model) and tracer.shadows.with_rows(table):
+        elif not own and tracer.shadows.with_rows(table) and not _has_followed_fit(tracer, model):
             tracer.note_unseen(call.site, f"this {type(model).__name__} was not fitted where leakcheck could see it")
+    elif name.startswith("fit") and not own:
+        unfollowed.note_fit(tracer, call)
     return _UNCLAIMED
+
+
+def _has_followed_fit(tracer: Tracer, model: Any) -> bool:
+    marks = tracer.shadows.marks(model)
+    return bool(marks) and not unfollowed.models_in(tracer, marks)
 
 
 def _own_call(tracer: Tracer, call: Call) -> Any:

@@ -232,6 +232,18 @@ class Scoring:
 
 
 @dataclass
+class InnerScore:
+    """A score that a library took within one call, so that its predictions were not seen."""
+
+    site: int
+    rows: Array | None
+    columns: Marks
+    outcome: Marks
+    lesson: Marks
+    fit: int | None = None  # the fit that took it
+
+
+@dataclass
 class Pick:
     """Something that was done with scores."""
 
@@ -278,6 +290,7 @@ class Trace:
     fits: list[Fit] = field(default_factory=list)
     predictions: list[Prediction] = field(default_factory=list)
     scorings: list[Scoring] = field(default_factory=list)
+    inner_scores: list[InnerScore] = field(default_factory=list)
     picks: list[Pick] = field(default_factory=list)
     tallies: dict[Event, Any] = field(default_factory=dict)  # small statistics, such as the number of events
     digests: dict[Event, Digests] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from ...core import features, flow, tables
 from ...core.tracer import Call, Tracer
 from ...protocol.ids import POSITION
 from ...protocol.records import WATCHED, Array
-from .. import boosters
+from .. import boosters, unfollowed
 from . import estimators
 from .estimators import Fitted
 
@@ -117,3 +117,4 @@ def note_curve(tracer: Tracer, site: int, fitted: Fitted, rows: Array | None, lo
         fitted.curve = tracer.learn(site, "score", WATCHED, rows).bit
         tracer.provenance.scores |= fitted.curve
         tracer.shadows.add_marks(log, fitted.curve)
+        unfollowed.note_fit_score(tracer, site, len(tracer.trace.fits) - 1, rows, fitted.curve)
