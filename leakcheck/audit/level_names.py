@@ -40,7 +40,7 @@ class _Names:
         code = _code(trace)
         self.written |= set(re.findall(r"""(?=["']([^"'\n]*)["'])""", code)) | set(re.findall(r"[^\W\d]\w*", code))
         self.words = {*words(" ".join(self.written)).split(), *re.findall(r"\d+", code), *_OWN_WORDS}
-        self.sheets = [sheet for sheet in trace.sheets if sheet.event is not None and sheet.event[0] in read_at]
+        self.sheets = trace.sheets
         self.modelled = [fit.features.sheet.columns for fit in trace.fits if fit.features.sheet is not None]
         self._cells: dict[str, set[str]] = {}
         self._words: dict[str, set[str]] = {}
@@ -48,7 +48,9 @@ class _Names:
     def cells(self, header: str) -> set[str]:
         if header not in self._cells:
             columns = [sheet.columns[header] for sheet in self.sheets if header in sheet.columns]
-            self._cells[header] = {str(cell).removesuffix(".0") for each in columns for cell in set(each.tolist())}
+            self._cells[header] = {
+                str(cell).removesuffix(".0") for each in columns for cell in np.unique(each).tolist()
+            }
         return self._cells[header]
 
     def words_in(self, header: str) -> set[str]:
@@ -65,11 +67,12 @@ class _Names:
         near = near if 0 < len(near) <= 3 else [origin.name for origin in self.headers if origin.name in name]
         ends = {name[at.end() :].removesuffix(".0") for at in re.finditer(r"^|[\W_]", name)}
         holder = next((header for header in near if ends & self.cells(header) - {""}), None)
-        # A count of one or two digits numbers a lag or a component. Any other word that nobody wrote is data.
+        # A count of one or two digits numbers a lag or a component. Any other word that nobody wrote may be data.
         made_up = [word for word in words(name).split() if word not in self.words and not re.fullmatch(r"\d\d?", word)]
         if holder is None and made_up:
             every = dict.fromkeys(origin.name for origin in self.headers)
-            holder = next((each for each in (*near, *every) if made_up[0] in self.words_in(each)), _UNKNOWN)
+            unplaced = _UNKNOWN if re.search(r"\d{4}", name) else None  # as long a number as that may be an id
+            holder = next((each for each in (*near, *every) if self.words_in(each) & set(made_up)), unplaced)
         prefix = self._prefix(name)
         # A column that the script filled itself has no cells in a file, but shows in its indicators.
         is_level = prefix is not None and (not name.isidentifier() or self._has_siblings(name, prefix))
