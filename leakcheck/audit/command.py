@@ -18,7 +18,7 @@ from leakcheck.audit.level_names import hide_level_names
 from leakcheck.audit.notes import DATA_RULES, note_outside, note_run, note_scope
 from leakcheck.audit.options import checked_redirects, declared_roles
 from leakcheck.audit.repair.reruns import Rerunner
-from leakcheck.audit.run.failures import has_failed, note_failures, soften_unsettled
+from leakcheck.audit.run.failures import note_failures, soften_unsettled
 from leakcheck.audit.run.interpreter import find_interpreter
 from leakcheck.audit.run.processes import Run, Runs
 from leakcheck.audit.settle import settle
@@ -78,10 +78,7 @@ def audit(
         job = Job(entry, units, [os.fspath(arg) for arg in args], redirects, named, seed, str(scratch / "cache"))
         with closing(Runs(job, interpreter.path, scratch, progress)) as runs:
             first = runs.run([Plan(watch=Watch(sheets=True))], timeout, "running the script")[0]
-            untraced = None
-            if has_failed(first):
-                patience = min(timeout, 10 * first.seconds + 60)
-                (untraced,) = runs.run([Plan()], patience, "running the script untraced", traced=False)
+            untraced = runs.run_untraced(first, timeout)
             was_cut_short = False
             with gaps.own_faults(result, "reading the script's failures"):
                 was_cut_short = note_failures(result, program, first, untraced, timeout)

@@ -197,6 +197,12 @@ def test_a_failure_under_tracing_alone_is_not_the_authors(study):
     assert "the fault is leakcheck's" in result.incomplete[0]
 
 
+def test_a_failure_in_a_callback_costs_the_whole_call(study):
+    step = "class Step:\n    def fit(self, X, y): 1 / 0\nfrom sklearn.pipeline import make_pipeline\n"
+    result = study.audit(CLEAN + step + "make_pipeline(Step()).fit(X, y)")
+    assert result.incomplete[0].startswith("The script stopped with ZeroDivisionError")
+
+
 def test_a_training_score_is_no_error_when_the_test_score_did_not_run(study):
     result = study.audit("""
         model = LR().fit(df[F][:300], df.y[:300])

@@ -101,6 +101,7 @@ def test_the_default_interpreter_is_the_active_one_or_the_projects(study, monkey
     for folder, status in (("active", 0), ("conda", 0), (".venv", 0), ("bare", 1)):
         Path(folder, "bin").mkdir(parents=True)
         Path(study.write(f"#!/bin/sh\nexit {status}", f"{folder}/bin/python", "")).chmod(0o755)
+    Path("code").mkdir(), study.write("", "code/study.py")
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
 
     def chosen(**variables):

@@ -41,6 +41,7 @@ CASES = {
     Loss.INPUT: [
         ["sns.histplot(y) #!\nX = X.fillna(X.mean())", MODEL],
         ["alias = X", "alias.fillna(0, inplace=True) #!", MODEL],
+        ["table = sns.load_dataset('a')", "table.drop('b', inplace=True) #!", "SVC().fit(table, y)"],
         ["X['b'] = df.absent #!", MODEL],
         ["best = df.corr().y.nlargest(2) #!", "X = df[best.index]", MODEL],
         ["df.to_csv('/absent/b.csv') #!", MODEL],

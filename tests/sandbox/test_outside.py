@@ -152,10 +152,10 @@ with {driver}.connect("postgresql{postgres}") as direct, direct.cursor() as curs
 def test_a_later_run_cannot_read_back_altered_rows_or_connect_natively(study, postgres):
     code = f"""
         import psycopg2, psycopg2.extras
-        cursor = psycopg2.connect("postgresql{postgres}").cursor(cursor_factory=psycopg2.extras.RealDictCursor)
-        cursor.execute("create temporary table staged (n int)")
-        psycopg2.extras.execute_values(cursor, "insert into staged values %s", [(111,), (2,)])
-        print(refused(lambda: cursor.execute("select sum(n) from staged")) or cursor.fetchone()["sum"])
+        cursor = psycopg2.connect("postgresql{postgres}").cursor(cursor_factory=psycopg2.extras.NamedTupleCursor)
+        cursor.execute("create temporary table staged (n int, b bytea)")
+        psycopg2.extras.execute_values(cursor, "insert into staged values %s", [(111, None), (2, psycopg2.Binary(b"x"))])
+        print(refused(lambda: cursor.execute("select sum(n) from staged")) or cursor.fetchone().sum)
         try:
             psycopg2.extensions.connection("postgresql{postgres}")
             print("connected")

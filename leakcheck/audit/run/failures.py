@@ -30,9 +30,9 @@ _UNDECIDED = "An untraced run could not tell whether tracing is the cause."
 _EXCUSED_BY_A_LATER_SCORE = ("train-rows-scored", "tuned-on-test", "threshold-on-test")
 
 
-def has_failed(run: Run) -> bool:
-    """Whether it went wrong in a way that an untraced run could explain."""
-    return not run.timed_out and (run.trace is None or any(failure.stack for failure in run.trace.failures))
+def _is_the_same(one: Failure, other: Failure) -> bool:
+    # Python may name another line of a chained call once the hooks are in it.
+    return (one.kind, one.cell) == (other.kind, other.cell) and (one.line == other.line or one.text == other.text)
 
 
 def _blame(failure: Failure, untraced: Run | None) -> str | None:
@@ -42,7 +42,7 @@ def _blame(failure: Failure, untraced: Run | None) -> str | None:
     if untraced.trace is None or untraced.timed_out:
         return _UNDECIDED
     there = untraced.trace.failures
-    if any((each.kind, each.cell, each.line) == (failure.kind, failure.cell, failure.line) for each in there):
+    if any(_is_the_same(each, failure) for each in there):
         return None
     start = failure.stack[0]
     stopped_sooner = any(

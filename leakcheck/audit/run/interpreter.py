@@ -31,16 +31,17 @@ def _inside(folder: Path) -> str | None:
 
 def _project_environments(entry: str) -> Iterator[Path]:
     """Beside the script or above it, but not above its repository; then in the current folder."""
+    tops = (Path.cwd(), Path(os.path.expanduser("~")))
     for folder in Path(os.path.abspath(entry)).parents:
         yield folder / ".venv"
-        if (folder / ".git").exists() or (folder / "pyproject.toml").exists() or folder in (Path.cwd(), Path.home()):
+        if (folder / ".git").exists() or (folder / "pyproject.toml").exists() or folder in tops:
             break
     yield Path(".venv").absolute()
 
 
-def _is_trusted(folder: Path) -> bool:
-    """Another user's environment, as in a shared temporary folder, is run only when it is named."""
-    return sys.platform == "win32" or folder.stat().st_uid in (0, os.getuid())
+def _is_trusted(folder: Path, entry: str) -> bool:
+    """A third user's environment, as in a shared temporary folder, is run only when it is named."""
+    return sys.platform == "win32" or folder.stat().st_uid in (0, os.getuid(), os.stat(entry).st_uid)
 
 
 def _candidates(entry: str) -> Iterator[tuple[Path, str]]:
@@ -53,7 +54,7 @@ def _candidates(entry: str) -> Iterator[tuple[Path, str]]:
     if conda and not is_base:
         yield Path(conda), f"the active conda environment ({Path(conda).name})"
     for folder in _project_environments(entry):
-        if folder.is_dir() and _is_trusted(folder):
+        if folder.is_dir() and _is_trusted(folder, entry):
             yield folder, "the project's .venv"
     if conda and is_base:
         yield Path(conda), "the active conda environment (base)"

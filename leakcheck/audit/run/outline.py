@@ -23,6 +23,7 @@ _MUTATORS = {
     "reverse", "fill", "put", "resize", "partition", "itemset",
 }  # fmt: skip
 _MUTATORS_OF_ARGUMENT = {"shuffle", "copyto", "putmask", "place", "fill_diagonal", "put", "put_along_axis"}
+_SAMPLE_DATA = ("load_dataset", "datasets", "data", "sample")  # where drawing libraries hand out tables
 _BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -119,6 +120,9 @@ class Outline:
         paths = self.imports.get(name, ())
         return bool(paths) and all(path.partition(".")[0] in DRAWING_PACKAGES for path in paths)
 
+    def _is_drawing_module(self, name: str) -> bool:
+        return self.is_drawing_library(name) and not any(path.endswith(_SAMPLE_DATA) for path in self.imports[name])
+
     def _figures(self) -> set[str]:
         """Variables that only ever hold what a drawing library made."""
         sources: dict[str, list[ast.AST]] = defaultdict(list)
@@ -128,8 +132,10 @@ class Outline:
         figures: set[str] = set()
 
         def draws(value: ast.AST) -> bool:
+            if any(getattr(node, "attr", None) in _SAMPLE_DATA for node in ast.walk(value)):
+                return False
             is_plot = isinstance(value, ast.Call) and called_name(value) in ("plot", "hist", "boxplot")
-            return is_plot or root_name(value) in figures or self.is_drawing_library(root_name(value))
+            return is_plot or root_name(value) in figures or self._is_drawing_module(root_name(value))
 
         while found := {name for name in sources.keys() - figures if all(map(draws, sources[name]))}:
             figures |= found

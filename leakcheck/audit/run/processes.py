@@ -165,11 +165,11 @@ class Runs:
                     self._ended.put((folder, int(status)))
         self._ended.put(("", -1))
 
-    def _start(self, plan: Plan, role: Role) -> str:
+    def _start(self, plan: Plan, role: Role, last_cell: int | None) -> str:
         self.count += 1
         folder = self.scratch / str(self.count)
         folder.mkdir()
-        wire.save((plan, role), str(folder / "plan"))
+        wire.save((plan, role, last_cell), str(folder / "plan"))
         if self.fork:
             assert self._processes[0].stdin is not None
             with contextlib.suppress(BrokenPipeError):  # the listener reports a server that has died
@@ -226,13 +226,27 @@ class Runs:
         log = (self.scratch / "server.log").read_text(errors="replace").strip().splitlines() or ["it gave no reason"]
         return InputError(f"{self.python} cannot run the audit, which needs Python 3.9 or later with numpy: {log[-1]}")
 
-    def run(self, plans: Sequence[Plan], timeout: float, label: str, traced: bool = True) -> list[Run]:
+    def run(self, plans: Sequence[Plan], timeout: float, label: str) -> list[Run]:
         """Run the script once for each plan. A run that takes longer than `timeout` seconds is stopped.
 
         The first call must ask for one unaltered run. That alone reaches the outside, and the others get what it read.
         """
         assert self.count or len(plans) == 1
-        role: Role = "first" if not self.count else "rerun" if traced else "untraced"
+        return self._run(plans, timeout, label, "rerun" if self.count else "first")
+
+    def run_untraced(self, failed: Run, timeout: float) -> Run | None:
+        """Run plainly as far as `failed` went wrong, if that can tell whether tracing was the cause."""
+        failures = [failure for failure in failed.trace.failures if failure.stack] if failed.trace else []
+        if failed.timed_out or (failed.trace is not None and not failures):
+            return None
+        outermost = failures[-1].stack[0] if failures else None
+        last_cell = outermost.cell if outermost and outermost.function == "<module>" else None
+        patience = min(timeout, 10 * failed.seconds + 60)
+        return self._run([Plan()], patience, "running the script untraced", "untraced", last_cell)[0]
+
+    def _run(
+        self, plans: Sequence[Plan], timeout: float, label: str, role: Role, last_cell: int | None = None
+    ) -> list[Run]:
         waiting, done = list(enumerate(plans))[::-1], dict[int, Run]()
         active: dict[str, tuple[int, float]] = {}
         warned: set[str] = set()
@@ -240,7 +254,7 @@ class Runs:
             self.progress(label, len(done), len(plans))
             while waiting and len(active) < self.workers:
                 number, plan = waiting.pop()
-                active[self._start(plan, role)] = (number, time.monotonic())
+                active[self._start(plan, role, last_cell)] = (number, time.monotonic())
             try:
                 folder, status = self._ended.get(timeout=0.2)
             except queue.Empty:

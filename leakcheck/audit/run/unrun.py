@@ -50,7 +50,7 @@ def _trail(node: ast.AST, line: int) -> list[tuple[ast.stmt, list[ast.stmt]]]:
 def _after_the_call(statement: ast.stmt, callee: str) -> ast.stmt:
     """What is left of a statement that was only waiting for the function in which the failure lay."""
     value = getattr(statement, "value", None)
-    if not isinstance(value, ast.Call) or outline.called_name(value) != callee:
+    if not callee or not isinstance(value, ast.Call) or outline.called_name(value) != callee:
         return statement
     if sum(outline.called_name(call) == callee for call in outline.calls(statement)) > 1:
         return statement
@@ -104,7 +104,7 @@ class UnrunCode:
         if not failure.stack or failure.stack[0].function != "<module>":  # code that does not parse, or a thread
             return None
         rest: list[ast.stmt] = []
-        callees = [frame.function for frame in failure.stack[1:]]
+        callees = ["" if frame.is_callback else frame.function for frame in failure.stack[1:]]
         for frame, callee in zip(failure.stack, [*callees, ""], strict=True):
             tree = self._trees.get((os.path.abspath(frame.file), frame.cell))
             found = _rest_of_frame(tree, frame.line, frame.function, callee) if isinstance(tree, ast.Module) else None

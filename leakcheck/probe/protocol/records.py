@@ -263,6 +263,7 @@ class Frame:
     line: int
     cell: int | None
     function: str
+    is_callback: bool = False  # a library called it, and had more to do
 
 
 @dataclass

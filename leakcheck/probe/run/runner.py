@@ -35,6 +35,7 @@ from . import descendants, rewrite, seeding
 from .hooks import Hooks
 from .standard_input import StandardInput
 
+_PROBE = os.path.dirname(os.path.dirname(__file__))
 _NOT_THE_AUTHORS = tuple(
     os.path.dirname(os.path.realpath(file)) + os.sep
     for file in (os.__file__, os.path.dirname(os.path.dirname(__file__)))
@@ -208,20 +209,26 @@ class Run:
         if isinstance(crash.exc_value, Exception):
             self.fail(crash.exc_value, self.job.units[-1])
 
+    def own_frames(self, stack: traceback.StackSummary) -> list[Frame]:
+        frames: list[Frame] = []
+        in_library = False
+        for frame in stack:
+            if frame.filename in self.places:
+                file, cell = self.places[frame.filename]
+                frames.append(Frame(file, frame.lineno or 1, cell, frame.name, in_library))
+            in_library = frame.filename not in self.places and (in_library or not frame.filename.startswith(_PROBE))
+        return frames
+
     def fail(self, error: BaseException, unit: Unit, stack: traceback.StackSummary | None = None) -> None:
-        frames = [
-            frame for frame in stack or traceback.extract_tb(error.__traceback__) if frame.filename in self.places
-        ]
-        file, cell = self.places[frames[-1].filename] if frames else (unit.file, unit.cell)
-        line = frames[-1].lineno if frames else getattr(error, "lineno", None)
+        frames = self.own_frames(stack or traceback.extract_tb(error.__traceback__))
+        file, cell = (frames[-1].file, frames[-1].cell) if frames else (unit.file, unit.cell)
+        line = frames[-1].line if frames else getattr(error, "lineno", None)
         missing = getattr(error, "filename", None) if isinstance(error, OSError) else getattr(error, "name", None)
         text = "".join(traceback.format_exception_only(type(error), error)).strip()
         if isinstance(error, FileNotFoundError) and missing is None and str(error).endswith(" not found."):
             missing = str(error).removesuffix(" not found.")  # numpy's loaders
         lost = missing if isinstance(missing, str) and isinstance(error, (OSError, ImportError)) else None
-        places = [(frame, *self.places[frame.filename]) for frame in frames]
-        calls = [Frame(name, frame.lineno or 1, number, frame.name) for frame, name, number in places]
-        self.tracer.trace.failures.append(Failure(type(error).__name__, file, line, cell, text[:2000], lost, calls))
+        self.tracer.trace.failures.append(Failure(type(error).__name__, file, line, cell, text[:2000], lost, frames))
 
     def finish(self) -> NoReturn:
         if os.getpid() == self.tracer.process:
@@ -247,5 +254,7 @@ def run(job_file: str, folder: str) -> NoReturn:
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), descriptor)
     with open(os.path.join(folder, "pid"), "w") as file:
         file.write(str(os.getpid()))
-    plan, role = wire.load(os.path.join(folder, "plan"))
-    Run(wire.load(job_file), plan, role, folder).execute()
+    plan, role, last_cell = wire.load(os.path.join(folder, "plan"))
+    job = wire.load(job_file)
+    job.units = [unit for unit in job.units if last_cell is None or unit.cell <= last_cell]
+    Run(job, plan, role, folder).execute()

@@ -32,8 +32,9 @@ class StandardInput(io.RawIOBase):
         arrived = os.open(path if os.path.exists(path) else os.devnull, os.O_RDONLY | _BINARY)
         os.dup2(arrived, 0)
         os.close(arrived)
-        errors = getattr(sys.stdin, "errors", None)
-        stream = io.TextIOWrapper(io.BufferedReader(self), getattr(sys.stdin, "encoding", None), errors)
+        encoding, errors = (getattr(sys.stdin, name, None) for name in ("encoding", "errors"))
+        stream = io.TextIOWrapper(io.BufferedReader(self), encoding, errors, None if os.name == "nt" else "\n")
+        vars(stream)["mode"] = "r"
         self._replaced = sys.stdin  # kept, so that nothing closes descriptor 0
         sys.stdin = sys.__stdin__ = stream  # type: ignore[misc]
         if source is not None:
@@ -56,7 +57,7 @@ class StandardInput(io.RawIOBase):
         return self._source is not None
 
     def fetch_ahead(self, is_certain: bool) -> None:
-        """For a reader that goes to the descriptor itself. A command may not read at all, so it waits for nothing."""
+        """For a reader that goes to the descriptor itself. For one that may never read, nothing is waited for."""
         for _ in count() if is_certain else range(0 if os.name == "nt" else _CHUNKS_FOR_A_COMMAND):
             if self._source is None or not (is_certain or self._is_ready(0)) or not self._fetch():
                 return
@@ -74,6 +75,7 @@ class StandardInput(io.RawIOBase):
         return len(data)
 
     def fileno(self) -> int:
+        self.fetch_ahead(is_certain=False)
         return 0
 
     def answer(self, prompt: object = "") -> str:

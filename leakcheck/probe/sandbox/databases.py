@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from .on_import import patch_on_import
 from .recording import Key, Recording, pickled
-from .statements import METHODS, Statement, Statements
+from .statements import METHODS, Statement, Statements, spelled
 
 _CONNECTORS = {
     "psycopg2": "connect",
@@ -108,7 +108,7 @@ class _Link:
             self.statement = self.statements.name(Statement(name, args, kwargs))
             return self.get(owner, name, (self.statement,), action)
         if name == "mogrify":  # a text for a statement, which must differ where the rows do
-            key = (name, ascii((args, kwargs)))
+            key = (name, spelled((args, kwargs)))
             if not self.recording.is_first and self.recording.take(key) is None:
                 return key[1].encode()
             return self.get(owner, name, key, action)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import copyreg
 import hashlib
 import io
 import os
 import pickle
 import struct
+import sys
 import threading
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Callable
+from functools import cache
 from io import FileIO
 from typing import Any, NoReturn
 
@@ -29,12 +30,38 @@ def digest(data: bytes | bytearray) -> bytes:
     return hashlib.blake2b(data, digest_size=16).digest()
 
 
+@cache
+def _row_class(name: str, fields: tuple[str, ...]) -> Any:
+    return namedtuple(name, fields)
+
+
+def _row(name: str, fields: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    return _row_class(name, fields)(*values)
+
+
+class _Writer(pickle.Pickler):
+    """Also stores what database drivers put in their rows."""
+
+    def reducer_override(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is memoryview:
+            return memoryview, (bytes(value),)
+        is_named_row = issubclass(kind, tuple) and hasattr(kind, "_fields")
+        if is_named_row and not hasattr(sys.modules.get(kind.__module__), kind.__name__):  # made for one query
+            return _row, (kind.__name__, value._fields, tuple(value))
+        return NotImplemented
+
+
+class _Reader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        # This package has another name in a Python subprocess.
+        return _row if name == _row.__name__ and module.endswith(".recording") else super().find_class(module, name)
+
+
 def pickled(value: Any) -> bytes | None:
     stream = io.BytesIO()
-    writer = pickle.Pickler(stream)
-    writer.dispatch_table = {**copyreg.dispatch_table, memoryview: lambda view: (memoryview, (bytes(view),))}
     try:
-        writer.dump(value)
+        _Writer(stream).dump(value)
     except Exception:  # a library's object may raise anything
         return None
     return stream.getvalue()
@@ -103,7 +130,7 @@ class Recording:
 
     @staticmethod
     def unpack(entry: bytes) -> Any:
-        value, error = pickle.loads(entry)
+        value, error = _Reader(io.BytesIO(entry)).load()
         if error is not None:
             raise error
         return value

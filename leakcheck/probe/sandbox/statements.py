@@ -19,6 +19,17 @@ _STREAMS = ("copy", "copy_expert", "copy_from", "copy_to")  # their data is not 
 METHODS = ("execute", "executemany", "callproc", "query", "run", "stream", *_STREAMS)
 
 
+def spelled(value: Any) -> str:
+    """Parameters as a text that is the same in every run, unless they differ."""
+    if isinstance(value, dict):
+        return spelled(list(value.items()))
+    if isinstance(value, (list, tuple)):
+        return f"[{','.join(map(spelled, value))}]"
+    if isinstance(value, memoryview):
+        return ascii(bytes(value))
+    return spelled(value.adapted) if hasattr(type(value), "getquoted") and hasattr(value, "adapted") else ascii(value)
+
+
 def _words(sql: Any) -> list[str]:
     """In lower case, and with names cut loose from their schema."""
     if isinstance(sql, (str, bytes)):
@@ -42,7 +53,7 @@ class Statement:
         self.words = _words(next(iter((*args, *kwargs.values())), ""))
         self.is_reading = method not in _STREAMS and bool(_READS.intersection(self.words[:1]))
         self.is_reading &= _WRITES.isdisjoint(self.words)
-        self.exact: Key = (method, digest(ascii((args, kwargs)).encode()))
+        self.exact: Key = (method, digest(spelled((args, kwargs)).encode()))
         self.alike: Key = (method, *self.words[:3])
 
     @property

@@ -15,6 +15,7 @@ _KNOWN_PACKAGES = {
     "numpy", "scipy", "pandas", "sklearn", "statsmodels", "matplotlib", "kiwisolver", "contourpy", "fontTools", "PIL",
     "bottleneck", "numexpr", "numba", "llvmlite", "shap", "sksurv", "ecos", "osqp", "threadpoolctl", "joblib", "psutil",
     "markupsafe", "yaml", "regex", "charset_normalizer", "pydantic_core", "sqlalchemy", "greenlet",
+    "dateutil", "colorama",
     # Their writers and connections are redirected.
     "xgboost", "lightgbm", "catboost", "_catboost", "torch", "pyarrow", "polars", "_polars_runtime_32", "h5py", "cv2",
     "psycopg2", "psycopg", "psycopg_binary", "psycopg_c", "MySQLdb", "pyodbc", "pymssql", "oracledb",
@@ -23,7 +24,7 @@ _WRITE_BY_THEMSELVES = {
     "_dbm", "_gdbm", "syslog",
     "pyarrow._s3fs", "pyarrow._gcsfs", "pyarrow._azurefs", "pyarrow._hdfs", "pyarrow._flight",
 }  # fmt: skip
-_STANDARD = (os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs"))
+_STANDARD = (os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs"), "<frozen")
 _STARTERS = {"os.exec": 1, "os.posix_spawn": 1, "os.spawn": 2}  # each event, and where it has the command
 _SYSTEM_CHANGES = {"os.startfile", "syslog.syslog", "winreg.SetValue", "winreg.DeleteKey", "winreg.DeleteValue"}
 
