@@ -54,6 +54,13 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def relative_path(path: StrPath, start: StrPath = os.curdir) -> str:
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:  # on Windows, no path leads from one drive to another
+        return os.path.abspath(path)
+
+
 def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse a path that cannot be written, or that names one of the inputs."""
     if problem := _why_not(os.fspath(path), inputs):

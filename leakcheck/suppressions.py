@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from leakcheck import rulebook
 from leakcheck.errors import InputError
-from leakcheck.files import StrPath, read_limited
+from leakcheck.files import StrPath, read_limited, relative_path
 from leakcheck.result import Finding, Place, Result
 from leakcheck.source import MAX_NOTEBOOK_MB, context_lines, read_program
 
@@ -93,7 +93,7 @@ def read_suppressions(file: str) -> tuple[list[Suppression], list[Finding]]:
     for cell in cells:
         for statement in statements(cell.source) if _MARK.search(cell.source) else ():
             for comment in statement.comments:
-                place = Place(os.path.relpath(file), comment.start[0], cell.number)
+                place = Place(relative_path(file), comment.start[0], cell.number)
                 for text in _MARK.split(comment.string)[1:]:
                     try:
                         rules, reason = _parse(text)

@@ -24,10 +24,10 @@ from leakcheck.audit.run.processes import Run, Runs
 from leakcheck.audit.settle import settle
 from leakcheck.audit.thorough import thorough_section
 from leakcheck.errors import InputError
+from leakcheck.files import relative_path
 from leakcheck.parallel import Progress
 from leakcheck.probe.protocol.interventions import Plan, Watch
 from leakcheck.probe.protocol.records import Job, Trace, Unit
-from leakcheck.probe.sandbox.path_map import relative
 from leakcheck.result import Result
 from leakcheck.source import read_program
 from leakcheck.suppressions import apply_suppressions
@@ -73,7 +73,7 @@ def audit(
             from leakcheck.audit.stand_in import note_real_reads, stand_in_files
 
             redirects = [*stand_in_files(os.fspath(stand_in), Path(entry), scratch / "stand-in").items(), *redirects]
-        units = [Unit(relative(entry), cell.number, cell.source) for cell in program.cells]
+        units = [Unit(relative_path(entry), cell.number, cell.source) for cell in program.cells]
         named = [name for name in (declared.group, declared.time) if name]
         job = Job(entry, units, [os.fspath(arg) for arg in args], redirects, named, seed, str(scratch / "cache"))
         with closing(Runs(job, interpreter.path, scratch, progress)) as runs:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from leakcheck.errors import InputError
-from leakcheck.files import read_limited, write_atomically
+from leakcheck.files import read_limited, relative_path, write_atomically
 from leakcheck.gate.policy import INFLATION
 from leakcheck.report.wording import counted
 from leakcheck.result import Finding, Result
@@ -43,7 +43,7 @@ def write_baseline(result: Result, file: Path) -> int:
 
 
 def read_baseline(file: Path) -> Counter[Entry]:
-    name, remedy = os.path.relpath(file), "Write it with `leakcheck ci --update-baseline`."
+    name, remedy = relative_path(file), "Write it with `leakcheck ci --update-baseline`."
     if not file.exists():
         raise InputError(f"The baseline {name} does not exist. {remedy}")
     data = read_limited(name, MAX_MB, remedy)
@@ -86,7 +86,7 @@ def _eligible(result: Result) -> list[Finding]:
 
 
 def _entry(finding: Finding, root: Path) -> Entry:
-    file = Path(os.path.relpath(finding.file, root)).as_posix() if finding.file else ""
+    file = Path(relative_path(finding.file, root)).as_posix() if finding.file else ""
     code = _FORMATTING.sub("", _code(finding)) or re.sub(r"\d[\d.,]*%?|\(s\)|s\b", "", finding.message)
     subjects = [finding.evidence[key] for key in _SUBJECTS if key in finding.evidence]
     digest = hashlib.sha256(ascii((code, subjects)).encode()).hexdigest()[:16]

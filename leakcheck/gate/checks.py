@@ -11,6 +11,7 @@ from pathlib import Path
 
 import leakcheck
 from leakcheck.errors import InputError
+from leakcheck.files import relative_path
 from leakcheck.gate.config import Audit, Config, Validation
 from leakcheck.gate.merge import Part
 from leakcheck.parallel import Progress
@@ -38,7 +39,7 @@ def run_lint(config: Config, progress: Progress | None) -> Part:
 
 def is_excluded(file: str, patterns: tuple[str, ...]) -> bool:
     """As in .gitignore, a pattern with no slash inside matches a name at any depth, and a folder covers its files."""
-    names = Path(os.path.relpath(file)).parts
+    names = Path(relative_path(file)).parts
     for pattern in (pattern.replace("\\", "/").rstrip("/") for pattern in patterns):
         leading = ["/".join(names[:count]) for count in range(1, len(names) + 1)]
         anchored = pattern.removeprefix("./").lstrip("/")

@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 
 from leakcheck import rulebook
 from leakcheck.errors import InputError
-from leakcheck.files import StrPath, read_limited
+from leakcheck.files import StrPath, read_limited, relative_path
 from leakcheck.gate.settings import Settings
 from leakcheck.report.wording import METRIC_NAMES
 from leakcheck.result import Severity
@@ -101,15 +101,15 @@ def load_config(path: StrPath | None = None) -> Config:
         raise InputError(f"There is no {CONFIG_NAME}, and no [tool.leakcheck] in pyproject.toml. Run `leakcheck init`.")
     values = _table_in(file)
     if values is None:
-        raise InputError(f"{os.path.relpath(file)} has no [tool.leakcheck] table. Run `leakcheck init`.")
-    return _read(file, Settings(os.path.relpath(file), values))
+        raise InputError(f"{relative_path(file)} has no [tool.leakcheck] table. Run `leakcheck init`.")
+    return _read(file, Settings(relative_path(file), values))
 
 
 def config_in(folder: Path) -> Path | None:
     candidates = [folder / CONFIG_NAME, folder / "pyproject.toml"]
     found = [file for file in candidates if file.is_file() and _table_in(file) is not None]
     if len(found) > 1:
-        raise InputError(f"Both {' and '.join(map(os.path.relpath, found))} configure leakcheck. Keep one.")
+        raise InputError(f"Both {' and '.join(map(relative_path, found))} configure leakcheck. Keep one.")
     return found[0] if found else None
 
 
@@ -121,7 +121,7 @@ def _up_to_repository(start: Path) -> Iterable[Path]:
 
 
 def _table_in(file: Path) -> dict[str, Any] | None:
-    name = os.path.relpath(file)
+    name = relative_path(file)
     data = read_limited(name, MAX_MB, "Shorten it: a folder or a pattern can stand for many files.")
     if _DEEP_KEY.search(data):
         raise InputError(f"{name} has a key of more than {MAX_KEY_PARTS} parts, which is the limit. Shorten it.")

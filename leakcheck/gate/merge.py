@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from leakcheck.files import relative_path
 from leakcheck.report import wording
 from leakcheck.result import Cell, Finding, Place, Result, Section, Table
 from leakcheck.suppressions import UNUSED, Suppression, read_suppressions
@@ -116,7 +117,7 @@ def rebase(result: Result, root: Path) -> None:
     """Make the paths that start from `root` start from the working folder."""
 
     def moved(file: str) -> str:
-        return os.path.relpath(root / file) if os.path.lexists(root / file) and not os.path.isabs(file) else file
+        return relative_path(root / file) if os.path.lexists(root / file) and not os.path.isabs(file) else file
 
     def moved_place(place: Place) -> Place:
         return replace(place, file=moved(place.file))

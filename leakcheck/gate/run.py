@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from leakcheck.errors import InputError
-from leakcheck.files import check_output
+from leakcheck.files import check_output, relative_path
 from leakcheck.gate import baseline, checks, policy
 from leakcheck.gate.config import Audit, Config, load_config
 from leakcheck.gate.merge import Part, checks_section, merge, rebase
@@ -57,7 +57,7 @@ def ci(
     for part in parts:
         rebase(part.result, config.root)
 
-    result = merge(parts, os.path.relpath(config.file))
+    result = merge(parts, relative_path(config.file))
     result.fail_on = fail_on or config.fail_on
     _say_what_was_left(result, config, chosen)
     policy.apply_rule_choices(result, config)
@@ -67,7 +67,7 @@ def ci(
         result.notes.append("The baseline was not written, since a check could not finish.")
     elif update_baseline:
         count = baseline.write_baseline(result, config.baseline_file)
-        result.notes.append(f"Wrote {counted(count, 'finding')} to {os.path.relpath(config.baseline_file)}.")
+        result.notes.append(f"Wrote {counted(count, 'finding')} to {relative_path(config.baseline_file)}.")
         known = baseline.read_baseline(config.baseline_file)
     baseline.apply_baseline(result, known, config.baseline_file, all_checked=not (only or result.incomplete))
     # A gate that fails anyway keeps that plainer verdict.
@@ -95,7 +95,7 @@ def _chosen(config: Config, only: Collection[str], real_data: bool, python: str 
         validations=tuple(validations if "validate" in only else ()),
     )
     if not (chosen.lint or chosen.audits or chosen.validations):
-        raise InputError(f"{os.path.relpath(config.file)} lists nothing to {' or '.join(only)}.")
+        raise InputError(f"{relative_path(config.file)} lists nothing to {' or '.join(only)}.")
     return chosen
 
 

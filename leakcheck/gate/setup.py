@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leakcheck.errors import InputError
-from leakcheck.files import repository_root, write_atomically
+from leakcheck.files import relative_path, repository_root, write_atomically
 from leakcheck.gate.config import CONFIG_NAME, CONFIG_VERSION, config_in
 from leakcheck.gate.pipelines import Pipeline, find_pipelines
 from leakcheck.gate.workflow import SOURCE_VARIABLE, own_source, workflow_text
@@ -32,7 +32,7 @@ def init(folder: str | os.PathLike[str] = ".", *, source: str | None = None, wor
     source = source or own_source()
     steps = workflow_text(project, repository, source) if workflow else None
     if existing := config_in(project):
-        said = [f"Kept {os.path.relpath(existing)}, which configures leakcheck already."]
+        said = [f"Kept {relative_path(existing)}, which configures leakcheck already."]
     else:
         with contextlib.chdir(project):
             config, remarks = _draft()
@@ -50,13 +50,13 @@ def init(folder: str | os.PathLike[str] = ".", *, source: str | None = None, wor
 
 def _create(file: Path, text: str) -> str:
     if os.path.lexists(file):
-        return f"Kept {os.path.relpath(file)}, which exists already."
+        return f"Kept {relative_path(file)}, which exists already."
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot create {os.path.relpath(file.parent)}: {error.strerror}.") from error
+        raise InputError(f"Cannot create {relative_path(file.parent)}: {error.strerror}.") from error
     write_atomically(file, text)
-    return f"Wrote {os.path.relpath(file)}"
+    return f"Wrote {relative_path(file)}"
 
 
 def _draft() -> tuple[str, list[str]]:
