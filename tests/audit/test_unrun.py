@@ -30,6 +30,7 @@ IN_MAIN = (
 CASES = {
     Loss.NOTHING: [
         ["fig, ax = plt.subplots()\nsns.countplot(y, ax=ax) #!\nax.set_title(f'{len(df)} rows')", MODEL],
+        ["df.groupby('y').a.first().str.contains('x').plot() #!", MODEL],
         ["draw_class_counts(y) #!", MODEL],
         ["import missingno #!\nimport numpy as np", "X = np.log(X)" + MODEL],
         ["for c in df:\n    sns.distplot(df[c]) #!", "for c in X:\n    SVC().fit(X[[c]], y)"],

@@ -151,10 +151,10 @@ with {driver}.connect("postgresql{postgres}") as direct, direct.cursor() as curs
 
 def test_a_later_run_cannot_read_back_altered_rows_or_connect_natively(study, postgres):
     code = f"""
-        import psycopg2, psycopg2.extras
-        cursor = psycopg2.connect("postgresql{postgres}").cursor(cursor_factory=psycopg2.extras.NamedTupleCursor)
+        import psycopg2, psycopg2.extras as extras
+        cursor = psycopg2.connect("postgresql{postgres}").cursor(cursor_factory=extras.NamedTupleCursor)
         cursor.execute("create temporary table staged (n int, b bytea)")
-        psycopg2.extras.execute_values(cursor, "insert into staged values %s", [(111, None), (2, psycopg2.Binary(b"x"))])
+        extras.execute_values(cursor, "insert into staged values %s", [(111, None), (2, psycopg2.Binary(b"x"))])
         print(refused(lambda: cursor.execute("select sum(n) from staged")) or cursor.fetchone().sum)
         try:
             psycopg2.extensions.connection("postgresql{postgres}")
@@ -204,3 +204,12 @@ def test_without_the_kernel_a_later_run_repeats_no_command_or_native_write(study
     """
     assert study.later(attempts, kernel=False, before=REFUSED) == "True True True True True False\n"
     assert log.read_text() == "once\n"
+
+
+def test_without_the_kernel_pyarrow_writes_only_through_the_redirect(study):
+    code = """
+        import pyarrow as pa, pyarrow.fs, pyarrow.parquet as pq
+        pq.write_table(pa.table({"n": [1]}), "new.parquet")
+        print(len(pq.read_table("new.parquet")), refused(lambda: pa.fs.LocalFileSystem().delete_dir("data")))
+    """
+    assert study.later(code, needs="pyarrow", kernel=False, before=REFUSED) == "1 True\n"

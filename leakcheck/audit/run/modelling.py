@@ -28,7 +28,7 @@ _PLAIN_METHODS = {
 }  # fmt: skip
 _FITS_OR_SCORES = {
     *vocabulary.FIT_METHODS, "polyfit", "lstsq", "solve", "inv", "pinv", "dot", "matmul", "einsum", "linregress",
-    "best_score_", "cv_results_", "oob_score_",
+    "best_score_", "cv_results_", "oob_score_", "best_score", "concordance_index_",
 }  # fmt: skip
 _RUNS_ANY_CODE = {"exec", "eval", "compile", "getattr", "setattr", "globals", "locals", "vars", "__import__"}
 _CHOOSERS = {
@@ -44,7 +44,8 @@ def _methods_of_data() -> frozenset[str]:
     import pandas as pd
 
     kinds = (pd.DataFrame, pd.Series, pd.Index, np.ndarray, str, list, dict, set, Path, io.TextIOWrapper)
-    return frozenset(name for kind in kinds for name in dir(kind))
+    parts = (pd.api.typing.DataFrameGroupBy, pd.Series(["a"]).str, pd.Series([pd.Timestamp(0)]).dt)
+    return frozenset(name for kind in (*kinds, *parts) for name in dir(kind))
 
 
 def _dotted(node: ast.AST) -> list[str]:

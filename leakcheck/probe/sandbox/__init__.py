@@ -69,7 +69,7 @@ def install(
     version = landlock.confine_writes(scratch, replayed is None, shares_memory)
     enforced = seccomp.confine(replayed is None) and version > 0
     settings = Settings(scratch, path_map, os.getcwd(), replayed, enforced, version >= landlock.SCOPES_SIGNALS)
-    children.inherit(scratch, tuple(settings))
+    children.inherit(scratch, tuple(settings), must_join=replayed is not None and not enforced)
     sandbox = Sandbox(settings)
     sandbox.overlay.show_mapped_paths()
     return sandbox

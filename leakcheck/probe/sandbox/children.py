@@ -30,6 +30,8 @@ if sys.version_info >= (3, 9):
     spec.loader.exec_module(sandbox)
     sandbox.Sandbox(sandbox.Settings(*{settings!a}))
     sandbox.children.report({scratch!a})
+elif {must_join}:
+    __import__("os")._exit(1)
 """
 
 
@@ -61,10 +63,13 @@ def report(scratch: str) -> None:
     sys.meta_path.insert(0, _ImportWatcher(os.path.join(scratch, "forked")))
 
 
-def inherit(scratch: str, settings: tuple[Any, ...]) -> None:
+def inherit(scratch: str, settings: tuple[Any, ...], must_join: bool) -> None:
+    """With `must_join`, a Python that is too old for the redirect exits at once."""
     folder = os.path.join(scratch, _STARTUP_FOLDER)
     package = os.path.join(os.path.dirname(os.path.abspath(__file__)), "__init__.py")
     os.makedirs(folder, exist_ok=True)
     with open(os.path.join(folder, "sitecustomize.py"), "w", encoding="ascii") as file:
-        file.write(_STARTUP.format(folder=folder, package=package, scratch=scratch, settings=settings))
+        file.write(
+            _STARTUP.format(folder=folder, package=package, scratch=scratch, settings=settings, must_join=must_join)
+        )
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))

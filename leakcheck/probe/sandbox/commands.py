@@ -45,8 +45,8 @@ def joins_the_sandbox(command: Any, environment: Any = None, shell: bool = False
     )
 
 
-def _is_the_scripts_own() -> bool:
-    """Whether the script asked for the command, and not a library, which expects that it may fail."""
+def is_the_scripts_own() -> bool:
+    """Whether the script made the current call, and not a library."""
     frame: Any = sys._getframe()
     while (
         frame and frame.f_code.co_filename.startswith(_NOT_THE_SCRIPT) and "-packages" not in frame.f_code.co_filename
@@ -65,8 +65,8 @@ class _Commands:
             command, options.get("env"), bool(options.get("shell"))
         )
         if not (self.may_start_anything or is_python):
-            self.recording.refuse(UNGUARDED, end_run=_is_the_scripts_own())
-        if self.recording.is_first and options.get("stdin") is None and _is_the_scripts_own():
+            self.recording.refuse(UNGUARDED, end_run=is_the_scripts_own())
+        if self.recording.is_first and options.get("stdin") is None and is_the_scripts_own():
             self.overlay.before_standard_input(False)
 
     def once(self, action: Callable[[], Any], command: Any, options: dict[str, Any]) -> Any:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import partial
 from typing import Any
 
-from .commands import UNGUARDED, joins_the_sandbox
+from .commands import UNGUARDED, is_the_scripts_own, joins_the_sandbox
+from .on_import import patch_on_import
 from .path_map import is_within
 from .recording import Recording
 
@@ -24,6 +26,12 @@ _WRITE_BY_THEMSELVES = {
     "_dbm", "_gdbm", "syslog",
     "pyarrow._s3fs", "pyarrow._gcsfs", "pyarrow._azurefs", "pyarrow._hdfs", "pyarrow._flight",
 }  # fmt: skip
+# The parts of known packages that reach files or servers past the redirect.
+_BYPASSES = {
+    "pyarrow.fs": ("LocalFileSystem", "copy_files"),
+    "cv2": ("VideoWriter", "FileStorage", "imwritemulti"),
+    "torch.distributed": ("init_process_group", "TCPStore", "FileStore"),
+}
 _STANDARD = (os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs"), "<frozen")
 _STARTERS = {"os.exec": 1, "os.posix_spawn": 1, "os.spawn": 2}  # each event, and where it has the command
 _SYSTEM_CHANGES = {"os.startfile", "syslog.syslog", "winreg.SetValue", "winreg.DeleteKey", "winreg.DeleteValue"}
@@ -73,7 +81,24 @@ class _Guard:
             self.recording.refuse(UNGUARDED, end_run=False)
 
 
+def _for_libraries_only(recording: Recording, original: Any) -> Any:
+    def call(_: type, *args: Any, **kwargs: Any) -> Any:
+        if is_the_scripts_own():
+            recording.refuse("native code that this system cannot confine")
+        return original(*args, **kwargs)
+
+    behaviour = {"__call__": call, "__instancecheck__": lambda _, instance: isinstance(instance, original)}
+    return type("Guarded", (type,), behaviour)(original.__name__, (), {})
+
+
+def _close_bypasses(recording: Recording, module: Any) -> None:
+    for name in _BYPASSES[module.__name__]:
+        if hasattr(module, name):
+            setattr(module, name, _for_libraries_only(recording, getattr(module, name)))
+
+
 def restrict(recording: Recording) -> None:
+    patch_on_import(dict.fromkeys(_BYPASSES, partial(_close_bypasses, recording)))
     handlers = _Guard(recording).handlers
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
