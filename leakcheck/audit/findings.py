@@ -41,7 +41,7 @@ def to_evaluation(lineage: Lineage, case: Case, seed: int, number: int) -> tuple
     """The evaluation, and the warnings on how plausible its honest numbers are."""
     assessment, cohort = case.assessment, case.cohort
     replicates = 2000 if assessment.role == "result" and number < _WITH_INTERVALS else 0
-    settings = Settings.of(assessment.written, assessment.pooled)
+    settings = Settings() if assessment.is_flipped else Settings.of(assessment.written, assessment.pooled)
 
     def scored(arm: Arm) -> tuple[Predictions, Scores, Sample]:
         predictions = settings.oriented(_predictions(case, arm))

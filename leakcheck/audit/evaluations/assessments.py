@@ -46,6 +46,10 @@ class Assessment:
         return self.folds if self.selection is None else self.selection.written
 
     @property
+    def is_flipped(self) -> bool:
+        return self.selection is not None and self.selection.kind == "direction"
+
+    @property
     def task(self) -> Task:
         return _widest_task(self.folds)
 
@@ -87,7 +91,7 @@ class Assessment:
     def printed(self) -> list[str]:
         """The metrics that the script computed."""
         found: list[str] = []
-        for name in (name for scoring in self.first.scorings for name in scoring.metric.split(",")):
+        for name in (name for scoring in self.written[0].scorings for name in scoring.metric.split(",")):
             if name == "confusion":
                 found += ["sensitivity", "specificity"]
             else:
@@ -271,6 +275,8 @@ def _seeking_best(assessment: Assessment, options: list[list[Fold]], picks: list
     worst = [pick for pick in picks if pick.kept is not None and np.isclose(abs(pick.kept), abs(min(values)))]
     if min(values) == max(values):
         return picks
+    if all(_got(folds, union(pick.marks for pick in picks)) is not None for folds in options):
+        picks = [pick for pick in picks if pick.kept is None or selections.is_among(pick.kept, values)]
     is_range = alike and any(all(fold.scores & pick.marks for folds in options for fold in folds) for pick in worst)
     return [pick for pick in picks if pick not in worst and not (is_range and pick.kind == "extreme")]
 
@@ -320,6 +326,8 @@ def _best_output(each: Assessment, contests: list[Pick]) -> Selection | None:
         at_once = each.pooled or any(all(fold.scores & pick.marks for fold in each.folds) for pick in here)
         parts = [options] if at_once else [[[fold] for fold in folds] for folds in zip(*options, strict=True)]
         written = [fold for part in parts for fold in part[int(np.argmax(merits(each, part, marks)))]]
+        # What is examined and put to the experiment is one candidate, since the winner does depend on the test rows.
+        each.folds = [replace(fold, scorings=[s for s in fold.scorings if s.path in paths]) for fold in options[0]]
         return replace(each.selection, written=written)
     return None
 

@@ -66,6 +66,13 @@ def contests(picks: list[Pick]) -> list[Pick]:
     return sorted(found, key=lambda pick: pick.clock)
 
 
+def is_among(kept: float, scores: list[float]) -> bool:
+    """Whether a value can be one of these scores, rounded or restated. The least p-value of tests on them is not."""
+    sizes = np.abs(scores)
+    spellings = (sizes, 100 * sizes, np.sqrt(sizes), np.abs(1 - sizes), np.abs(2 * sizes - 1))
+    return any(0.99 * each.min() <= abs(kept) <= 1.01 * each.max() for each in spellings)
+
+
 def site_of_choice(picks: list[Pick], score: Marks) -> int | None:
     """Where a score decided something."""
     deciding = [pick for pick in picks if pick.marks & score and pick.kind in ("flip", "comparison")]
@@ -80,7 +87,7 @@ def criterion(fold: Fold, scorings: list[Scoring]) -> list[str]:
 def turned_round(fold: Fold) -> Fold:
     assert fold.score is not None
     score = 1 - fold.score if fold.score.min() >= 0 and fold.score.max() <= 1 else -fold.score
-    return replace(fold, score=score, scorings=[replace(each, values=[]) for each in fold.scorings])
+    return replace(fold, score=score)
 
 
 def unflipped(fold: Fold) -> Fold:

@@ -14,6 +14,7 @@ _MASKED = {
     False: "the test rows given other rows' outcomes until they are scored",
     True: "every row given another's outcome while its features are made",
 }
+_WITHOUT_PICK = {"fold": "every fold counted", "direction": "the predictions in the model's own direction"}
 _HOW = {
     "resample-before-split": "the real rows split first and only the training rows resampled",
     "test-set-resampled": "the test rows left as they were",
@@ -97,8 +98,10 @@ def _record(rerunner: Rerunner, case: Case, way: Attempt, arm: Arm | str) -> Non
         case.repair = f"{arm[0].upper()}{arm[1:]}."
         return
     repaired = [*way.leaks, *(leak for leak in case.established if leak.remedy.repick)]
+    kind = case.assessment.selection.kind if case.assessment.selection else ""
+    how = _HOW | ({"tuned-on-test": _WITHOUT_PICK[kind]} if kind in _WITHOUT_PICK else {})
     changes = dict.fromkeys(
-        _MASKED[leak.remedy.mask_all] if _errs_low(leak) else _HOW[leak.rule]
+        _MASKED[leak.remedy.mask_all] if _errs_low(leak) else how[leak.rule]
         for leak in repaired
         if not leak.silent or _errs_low(leak)
     )

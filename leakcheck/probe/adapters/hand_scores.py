@@ -21,7 +21,7 @@ _COLLECTORS = {
 }  # fmt: skip
 _FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
 _REACHES = {"ge": True, "lt": True, "gt": False, "le": False}  # whether a value at the cut-off counts as above it
-_CUT, _PAIRED = "cut", "paired"
+_CUT, _PAIRED, _F1 = "cut", "paired", "F1 along the last curve"
 
 
 @dataclass
@@ -170,10 +170,24 @@ def keep_curve(tracer: Tracer, call: Call, result: Any) -> None:
         criteria = [hits - misses, hits * (1 - misses), -np.hypot(misses, 1 - hits)]
     else:
         precision, recall = (rates[:-1] for rates in result[:2])
-        criteria = [precision * recall / np.maximum(precision + recall, 1e-12)]
+        criteria = [2 * precision * recall / np.maximum(precision + recall, 1e-12)]
     curve = Curve(tracer.trace.scorings[-1], result[2], {int(np.argmax(values)) for values in criteria})
+    if call.name != "roc_curve":
+        tracer.learned[_F1] = curve, criteria[0].max()
     for rates in result[:2]:
         tracer.shadows.put(rates, Shadow(marks=tracer.shadows.marks(rates), extra=curve))
+
+
+def note_peak(tracer: Tracer, site: int, values: Any, is_read: bool) -> None:
+    """The greatest F1 along a precision-recall curve is taken, or its place is."""
+    curve, peak = tracer.learned.get(_F1, (None, 0))
+    shadow = tracer.shadows.get(values)
+    if curve is None or shadow is None or not shadow.marks & curve.scoring.lesson or tables.kind(values) != "array":
+        return
+    if np.isclose(np.nanmax(values), peak, atol=1e-4):
+        shadow.extra = curve
+        if is_read:
+            note_point(tracer, site, curve, min(curve.best), shadow.marks)
 
 
 def note_point(tracer: Tracer, site: int, curve: Curve, position: Any, marks: Marks) -> None:
@@ -185,7 +199,13 @@ def note_point(tracer: Tracer, site: int, curve: Curve, position: Any, marks: Ma
     classes = np.unique(drawn.truth)
     labels = classes[(drawn.given >= curve.cut_offs[position]).astype(int) * (len(classes) - 1)]
     point = replace(
-        drawn, path=tracer.path(site), metric="confusion", given=labels, marks=drawn.marks | marks, function=""
+        drawn,
+        path=tracer.path(site),
+        metric="confusion",
+        given=labels,
+        marks=drawn.marks | marks,
+        function="",
+        values=[],
     )
     tracer.trace.scorings.append(point)
     tracer.reached(point.path, point.rows)

@@ -10,24 +10,26 @@ from ..core import tables
 from ..core.tracer import Call, Tracer
 from ..protocol.provenance import Marks, are_several, union
 from ..protocol.records import Pick
+from . import hand_scores
 
 _EXTREMES = {"max", "min", "amax", "amin", "nanmax", "nanmin", "maximum", "minimum", "nlargest", "nsmallest"}
 _POSITIONS = {"argmax", "argmin", "idxmax", "idxmin", "nanargmax", "nanargmin"}
 _COMPARISONS = {"gt", "ge", "lt", "le"}
 _SUMMARIES = {"mean", "fmean", "nanmean", "average", "median", "nanmedian", "sum", "fsum", "add", "describe", "agg"}
+_SUMMARIES |= {"percentile", "quantile"}
 _REVERSALS = {"sub", "neg", "mul", "abs", "absolute"}
 _WATCHED = _EXTREMES | _POSITIONS | _COMPARISONS | _SUMMARIES | _REVERSALS
 _CHANCE = 0.5
 
 
-def _number(value: Any) -> float | None:
+def number(value: Any) -> float | None:
     return float(value) if isinstance(value, (float, int, np.floating, np.integer)) else None
 
 
 def _numbers(value: Any) -> Any:
     """A score, or one for each fold, as an array."""
     is_vector = tables.length(value) > 0 and not tables.width(value) and type(value) not in (list, tuple)
-    return np.asarray(value if is_vector and np.asarray(value).dtype.kind == "f" else _number(value), dtype=float)
+    return np.asarray(value if is_vector and np.asarray(value).dtype.kind == "f" else number(value), dtype=float)
 
 
 def _add(tracer: Tracer, site: int, kind: str, scores: Marks, **facts: Any) -> None:
@@ -42,12 +44,13 @@ def _judged(tracer: Tracer, scores: Marks) -> Marks:
 def _compared(tracer: Tracer, call: Call) -> None:
     provenance = tracer.provenance
     marks = [tracer.shadows.marks(side) for side in call.args]
-    values = [_number(side) for side in call.args]
+    values = [number(side) for side in call.args]
     if len(marks) != 2 or any(map(tracer.shadows.with_rows, call.args)):
         return
     scores = provenance.scores_in(union(marks) | call.loose)
     if _CHANCE in values and not marks[values.index(_CHANCE)] & provenance.scores:
-        _add(tracer, call.site, "chance", union(marks) & provenance.scores)
+        tested = call.args[1 - values.index(_CHANCE)]
+        _add(tracer, call.site, "chance", union(marks) & provenance.scores, kept=float(np.min(_numbers(tested))))
     if None not in values:
         # A running best is a variable that an earlier comparison decided.
         decided = [
@@ -61,7 +64,7 @@ def _compared(tracer: Tracer, call: Call) -> None:
 
 def _note_reversal(tracer: Tracer, call: Call, marks: Marks) -> None:
     """`1 - auroc` or `-risk`, just after the score was held against chance."""
-    values = [_number(side) for side in call.args]
+    values = [number(side) for side in call.args]
     if call.name in ("abs", "absolute"):
         is_reversal = True
     elif call.name == "sub" and values[1:] == [_CHANCE]:
@@ -71,7 +74,8 @@ def _note_reversal(tracer: Tracer, call: Call, marks: Marks) -> None:
         is_reversal = call.name == "neg" or (values[:1] == [1] if call.name == "sub" else -1 in values)
     awaited = "distance" if call.name.startswith("abs") else "chance"
     for pick in tracer.trace.picks[-3:] if is_reversal else ():
-        if pick.kind == awaited and pick.clock == len(tracer.trace.scorings) and marks & _judged(tracer, pick.marks):
+        is_due = pick.kind == awaited and pick.clock == len(tracer.trace.scorings) and (pick.kept or 0) < _CHANCE
+        if is_due and marks & _judged(tracer, pick.marks) and not marks & tracer.provenance.scores & ~pick.marks:
             pick.kind = "flip"
 
 
@@ -81,6 +85,8 @@ def note_call(tracer: Tracer, call: Call, result: Any, extra: Marks) -> None:
     inputs = call.inputs()
     marks = extra | union(map(tracer.shadows.marks, inputs))
     scores = tracer.provenance.scores_in(marks)
+    if scores and call.name in _EXTREMES | _POSITIONS and len(inputs) == 1:
+        hand_scores.note_peak(tracer, call.site, inputs[0], is_read=call.name in _EXTREMES)
     if call.name in _REVERSALS:
         _note_reversal(tracer, call, marks)
     elif not scores:
@@ -95,12 +101,12 @@ def note_call(tracer: Tracer, call: Call, result: Any, extra: Marks) -> None:
     elif call.name in _POSITIONS or "key" in call.kwargs or "est" in call.name or type(result) in (list, tuple):
         _add(tracer, call.site, "position", scores)
     elif not isinstance(result, int) and not _only_clips(tracer, call):
-        _add(tracer, call.site, "extreme", scores, kept=_number(result))
+        _add(tracer, call.site, "extreme", scores, kept=number(result))
 
 
 def _only_clips(tracer: Tracer, call: Call) -> bool:
     """As in `min(1, 3 * p)`."""
-    numbers = [each for each in call.args if _number(each) is not None]
+    numbers = [each for each in call.args if number(each) is not None]
     return len(numbers) > 1 and sum(bool(tracer.shadows.marks(each)) for each in numbers) < 2
 
 

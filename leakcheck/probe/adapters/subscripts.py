@@ -12,7 +12,7 @@ from ..core.tracer import Call, Tracer
 from ..protocol.ids import unique
 from ..protocol.provenance import MISSINGNESS, NEIGHBOURS, RANDOM, Marks, all_members, are_several, union
 from ..protocol.records import Array, Pick
-from . import hand_scores, text
+from . import hand_scores, picks, text
 from .pandas import grouping
 
 ALL = slice(None)
@@ -217,7 +217,7 @@ def read(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, re
         best = tracer.shadows.marks(base)
         scores = all_members(best) & tracer.sorted_scores
         if are_several(scores):
-            tracer.trace.picks.append(Pick(site, scores, len(tracer.trace.scorings)))
+            tracer.trace.picks.append(Pick(site, scores, len(tracer.trace.scorings), "extreme", picks.number(result)))
     if shadow is not None and isinstance(shadow.extra, hand_scores.Curve):
         hand_scores.note_point(tracer, site, shadow.extra, key, key_marks(tracer, site, key))
     elif shadow is not None and tracer.provenance.predictions and not tables.width(base) and _is_mask(key):

@@ -256,6 +256,12 @@ class Hooks:
         self.worked(site, None)
         return value
 
+    def repeat(self, site: int, value: Any) -> Any:
+        """The test of a `while` loop, which may wait for a good score."""
+        for pick in self.tracer.trace.picks[-1:]:
+            pick.replaces |= self.sites[pick.site].guard == self.sites[site].guard + 1
+        return value
+
     def decided(self, site: int) -> None:
         if site in self.loops:
             marks = self.loops.pop(site).decided_by

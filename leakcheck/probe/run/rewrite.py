@@ -61,7 +61,9 @@ def _changed_names(body: Iterable[ast.AST]) -> tuple[str, ...]:
 
 
 def _read_names(node: ast.AST) -> tuple[str, ...]:
-    return tuple({inner.id: None for inner in ast.walk(node) if isinstance(inner, ast.Name)})
+    parameters = {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.arg)}  # of a lambda within
+    names = (inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
+    return tuple(dict.fromkeys(name for name in names if name not in parameters))
 
 
 def _only_draws(node: ast.stmt) -> bool:
@@ -187,7 +189,7 @@ class _Rewriter(ast.NodeTransformer):
             facts = _read_names(node.target), not any(isinstance(inner, (ast.Break, ast.Return)) for inner in inside)
             node.iter = self.guarded(node.iter, lambda hooked: self.hook("iterate", node.iter, site, hooked, *facts))
         else:
-            node.test = self.guarded(node.test)
+            node.test = self.guarded(node.test, lambda hooked: self.hook("repeat", node.test, site, hooked))
         self.loops.append(site)
         node.body = self.block(node.body)
         self.loops.pop()
