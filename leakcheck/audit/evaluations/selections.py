@@ -75,7 +75,7 @@ def is_among(kept: float, scores: list[float]) -> bool:
 
 def site_of_choice(picks: list[Pick], score: Marks) -> int | None:
     """Where a score decided something."""
-    deciding = [pick for pick in picks if pick.marks & score and pick.kind in ("flip", "comparison")]
+    deciding = [pick for pick in picks if pick.marks & score and pick.kind in ("flip", "comparison", "extreme")]
     return next((pick.site for pick in contests(picks) + deciding if pick.marks & score), None)
 
 
