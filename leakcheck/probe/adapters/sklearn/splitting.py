@@ -148,7 +148,7 @@ def _within(cv: Any, kept: Array) -> Any:
     if hasattr(listed, "split") or not isinstance(listed, Iterable):
         return cv
     folds = [[find(np.asarray(side)[isin(np.asarray(side), kept)], kept) for side in fold] for fold in listed]
-    return [(train, test) for train, test in folds if len(train) and len(test)]
+    return [(train, test) for train, test in folds if len(train) and len(test)] or 2  # of two folds, neither is left
 
 
 @contextmanager
