@@ -38,7 +38,10 @@ def _lost_rows(lineage: Lineage, case: Case) -> str | None:
         return None
     fails = any(leak.rule not in LABEL_FREE for leak in case.established)  # so that a gap changes nothing
     kinds = {lineage.trace.spaces[index].kind for index in tested}
-    if any(lineage.trace.spaces[index].is_adrift for index in tested) and not tested & trained:
+    if (
+        any(lineage.trace.spaces[index].is_adrift for index in tested)
+        and not (tested | spaces_in(lineage.relatives(lineage.real(fold.rows)))) & trained
+    ):
         return (
             f"The training and test rows of {model} were put together separately, from rows that could not be followed."
         )

@@ -8,11 +8,14 @@ from leakcheck.audit.detect.leaks import Leak, Remedy
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.audit.run.processes import Run
 from leakcheck.design.exclusions import is_known_afterwards
 from leakcheck.probe.protocol.ids import isin, unique
-from leakcheck.probe.protocol.provenance import MISSINGNESS, Marks, all_members, union
-from leakcheck.probe.protocol.records import Array, Move, roots
+from leakcheck.probe.protocol.provenance import MISSINGNESS, RANDOM, Marks, all_members, union
+from leakcheck.probe.protocol.records import Array, Move, no_rows, roots
 from leakcheck.result import Cell
+
+_AT_THE_EDGE = 0.02  # so few rows cross a limit that merely moved
 
 
 class _Filters:
@@ -69,11 +72,42 @@ class _Filters:
 
 
 def dropped_by_fit(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]:
-    """Where a mask only names the outcome beside other columns, the experiment must show that they interact."""
     filters = _Filters(lineage, fold, outcome)
-    moves = [move for move in filters.moves if len(filters.lost(move))]
-    plain = [move for move in moves if filters.is_plainly_fitted(move)]
-    found = plain or [move for move in moves if filters.reads_features(move) and outcome.steers(move.decided_by)]
+    return _as_leak(
+        filters, [move for move in filters.moves if filters.is_plainly_fitted(move) and len(filters.lost(move))]
+    )
+
+
+def dropped_when_relabelled(lineage: Lineage, fold: Fold, outcome: Outcome, run: Run) -> list[Leak]:
+    """Filters that would drop test rows, had these the outcomes of other rows that they kept.
+
+    Separate criteria on the outcome and on features do not, and define a cohort.
+    """
+    shares = {} if run.trace is None else run.trace.unwanted
+    if not any(share > _AT_THE_EDGE for share in shares.values()):
+        return []
+    filters = _Filters(lineage, fold, outcome)
+    modelled = [each.features.rows for each in lineage.trace.fits if each.features.rows is not None]
+    modelled = [rows for rows in modelled if not isin(fold.rows, rows).any()]
+    modelled += [
+        each.features.rows
+        for each in lineage.trace.predictions
+        if each.features.rows is not None and not isin(fold.rows, each.features.rows).any()
+    ]
+    elsewhere = roots(np.concatenate([no_rows(), *modelled]))
+    found = [
+        move
+        for move in filters.moves
+        if shares.get(move.key, 0) > _AT_THE_EDGE
+        and move.key not in run.plan.redraw.moves
+        and (not move.decided_by & RANDOM or all_members(move.decided_by) & lineage.origin_bits & ~outcome.origins)
+        and not isin(filters.lost(move), elsewhere).all()
+    ]
+    return _as_leak(filters, found)
+
+
+def _as_leak(filters: _Filters, found: list[Move]) -> list[Leak]:
+    fold = filters.fold
     if not found:
         return []
     lost = unique(np.concatenate([filters.lost(move) for move in found]))
@@ -95,7 +129,6 @@ def dropped_by_fit(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]
     leak = Leak(
         "outcome-dependent-exclusion", found[0].key[0], message, evidence, remedy, [move.key[0] for move in found[1:]]
     )
-    leak.filters = [] if plain else [move.key for move in found]
     return [leak]
 
 

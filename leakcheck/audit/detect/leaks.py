@@ -73,7 +73,6 @@ class Leak:
     silent: bool = False  # it follows from another leak: repaired, but not reported again
     established: bool = True  # otherwise advice, which nothing repairs
     flow: Flow | None = None
-    filters: list[MoveKey] = field(default_factory=list)  # it stands only if these drop rows for their outcome
     suspect: int | None = None  # the site that is to blame if this leak's repair holds
 
 

@@ -9,6 +9,7 @@ from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome, shift_in_balance
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.probe.protocol.ids import isin, unique
+from leakcheck.probe.protocol.provenance import NEIGHBOURS
 from leakcheck.probe.protocol.records import COPY, Array, Move, no_rows, roots
 
 _REBALANCED = 0.15  # a smaller relative change in a class's share is the noise of a draw
@@ -136,7 +137,7 @@ def _by_dropping(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Mov
     draws = [
         move
         for move in moves
-        if move.kind in ("draw", "slice")
+        if (move.kind in ("draw", "slice") or move.decided_by & NEIGHBOURS)  # the first few of each class
         and outcome.steers(move.picked_by)
         and isin(roots(fold.rows), roots(move.after)).any()
     ]

@@ -203,7 +203,10 @@ class Locator:
             is_cut = scoring.given is not None and self.fold.task == "binary" and len(unique(scoring.given)) <= 2
             site = (seen.behind(culprits[0]) or culprits)[0].site if culprits else scoring.path[-1]
             return self._leak(
-                "threshold-on-test" if is_cut else "tuned-on-test", site, "the values that are scored", mask
+                "threshold-on-test" if is_cut else "tuned-on-test",
+                site,
+                "the values that are scored",
+                replace(mask, halve=len(self.case.assessment.folds) == 1),
             )
         for each in self.fold.fits:
             if each.consulted is not None and isin(self.fold.rows, each.consulted).any():

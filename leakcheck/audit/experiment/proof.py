@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from leakcheck.audit.detect import exclusions
 from leakcheck.audit.detect.examine import Case
 from leakcheck.audit.detect.leaks import CANNOT_REDO, LABEL_FREE, Leak, Remedy
 from leakcheck.audit.evaluations.lineage import Lineage
@@ -113,6 +114,13 @@ def _judge(lab: Lab, subject: Subject, run: Run, with_features: bool) -> list[Ca
                 own = locator.by_own_outcome(lab.run([subject.plan(outcomes=True)], "proving")[0])
                 found = own if isinstance(own, list) else found
             explained[key] = found
+            if not isinstance(found, list) and exclusions.dropped_when_relabelled(
+                subject.lineage, fold, locator.outcome, run
+            ):
+                alone = lab.run([subject.plan(outcomes=True)], "proving")[0]
+                explained[key] = (
+                    exclusions.dropped_when_relabelled(subject.lineage, fold, locator.outcome, alone) or found
+                )
         found = explained[key]
         if isinstance(found, list) and any(leak.remedy.repick for leak in case.established):
             found = [leak for leak in found if leak.rule != "tuned-on-test"] or Untestable(

@@ -17,9 +17,9 @@ from leakcheck.audit.experiment.subject import Lab, Subject, subjects_of
 from leakcheck.audit.run.processes import Run
 from leakcheck.probe.core.tables import digest
 from leakcheck.probe.protocol.interventions import Plan
+from leakcheck.probe.protocol.provenance import union
 
 _LABEL = "testing the findings"
-_AT_THE_EDGE = 0.02  # so few rows cross a limit that merely moved
 _REDOABLE = ("statistic", "transformer", "selector")
 
 
@@ -29,10 +29,6 @@ def _accusations(case: Case) -> list[Leak]:
 
 def _early_stops(case: Case) -> list[Leak]:
     return [leak for leak in case.established if leak.remedy.carve and leak.flow is None]
-
-
-def _exclusions(case: Case) -> list[Leak]:
-    return [leak for leak in case.established if leak.filters]
 
 
 def _is_slight(case: Case) -> bool:
@@ -74,11 +70,6 @@ def _hear_outcomes(subject: Subject, case: Case, fold: Fold, run: Run) -> Answer
         _testimony(leak, "outcomes", False, answer)
         if answer == Independent():  # the rows were only logged
             case.leaks.remove(leak)
-    for leak in _exclusions(case):
-        share = max(run.trace.unwanted.get(key, 0) if run.trace else 0 for key in leak.filters)
-        leak.evidence["witness"] = f"it would drop {share:.0%} of the test rows if only their outcomes changed"
-        if share <= _AT_THE_EDGE:  # separate criteria on the outcome and on features define a cohort
-            case.leaks.remove(leak)
     return answer
 
 
@@ -87,9 +78,19 @@ def _hear_features(subject: Subject, case: Case, fold: Fold, run: Run) -> None:
     for leak in (leak for leak in _accusations(case) if leak.rule in LABEL_FREE):
         assert leak.flow is not None
         flow, moved = leak.flow, run.trace is not None and has_moved(leak.flow.lesson, subject.trace, run.trace)
+        lesson, changed = flow.lesson, union(origin.bit for origin in run.plan.perturb.features)
+        reached = run.trace is not None and any(each.site == lesson.site for each in run.trace.lessons)
+        # Nor did it move, though all that it reads was changed. The trace's keys and groups are left as they are.
+        is_inert = (
+            reached
+            and not moved
+            and lesson.groups is None
+            and bool(lesson.operands)
+            and all(marks and not marks & ~changed for marks in lesson.operands)
+        )
+        came_to_nothing = answer == Independent() and ((moved and not flow.decides) or (flow.was_demoted and not moved))
         # A fill may reach only the rows that were changed, where it cannot be told from the change.
-        came_to_nothing = (moved and not flow.decides) or (flow.was_demoted and not moved)
-        if answer == Independent() and came_to_nothing and flow.lesson.fills is None:
+        if (came_to_nothing or is_inert) and lesson.fills is None:
             case.leaks.remove(leak)
         else:
             _testimony(leak, "values", moved, answer)
@@ -110,20 +111,14 @@ def _look_for_outcomes(lab: Lab, subject: Subject, answers: dict[Case, Answer]) 
 
 def witness(lab: Lab, first: Run, cases: list[Case]) -> None:
     """Give each accusation its witness; soften or drop those that the experiment refutes."""
-    accused = [
-        (case, first, case.assessment.first)
-        for case in cases
-        if _accusations(case) + _early_stops(case) + _exclusions(case)
-    ]
+    accused = [(case, first, case.assessment.first) for case in cases if _accusations(case) + _early_stops(case)]
     subjects = subjects_of(accused)[:MOST_SUBJECTS]
 
     def has_label_free(subject: Subject) -> bool:
         return any(leak.rule in LABEL_FREE for case, _ in subject.members for leak in _accusations(case))
 
     def needs_outcomes(case: Case) -> bool:
-        return _is_slight(case) or any(
-            leak.rule not in LABEL_FREE for leak in _accusations(case) + _early_stops(case) + _exclusions(case)
-        )
+        return _is_slight(case) or any(leak.rule not in LABEL_FREE for leak in _accusations(case) + _early_stops(case))
 
     wanted = [(each, True) for each in subjects if any(needs_outcomes(case) for case, _ in each.members)]
     wanted += [(each, False) for each in subjects if has_label_free(each)]

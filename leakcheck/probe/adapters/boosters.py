@@ -13,7 +13,7 @@ from ..core.tracer import Call, Tracer
 from ..protocol.records import Array
 from .sklearn import models, predicting, watching
 
-_WRAPPERS = {"DMatrix", "QuantileDMatrix", "Dataset", "Pool"}
+_WRAPPERS = {"DMatrix", "QuantileDMatrix", "Dataset", "create_valid", "Pool"}
 
 
 @dataclass
@@ -83,6 +83,8 @@ def _record(tracer: Tracer, call: Call, wrapper: Any, model: Any, name: str, set
     holding = holding_of(tracer, wrapper)
     assert holding is not None
     given = features.describe(tracer, holding.table, holding.labels, holding.used)
+    if holding.used is not None:  # whatever decided a formula chose the features
+        given.columns = [marks | tracer.shadows.marks(wrapper) for marks in given.columns]
     key = (*tracer.event(call.site, "fit"), 0)
     given, labels = features.without_weightless(tracer, holding.made_by, given, holding.labels)
     fitted = models.record_fit(tracer, key, name, given, labels, settings | tracer.shadows.marks(wrapper))
@@ -150,6 +152,8 @@ def train(tracer: Tracer, call: Call) -> Any:
         deciding = [holding_of(tracer, wrapper) for wrapper in _watch_list(call) if wrapper is not data]
         watched_rows = flow.row_carriers(tracer, [each.table for each in deciding if each is not None])
         fitted = models.fitted_of(tracer, booster)
+        if watched_rows:
+            tracer.trace.fits[-1].consulted = np.concatenate([shadow.rows for _, shadow in watched_rows])
         if watched_rows and fitted is not None:
             logs = [getattr(callback, "eval_result", None) for callback in call.kwargs.get("callbacks") or ()]
             log = next((each for each in (call.kwargs.get("evals_result"), *logs) if each is not None), None)

@@ -45,7 +45,7 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
     if call.package == "polars" and call.name in STATISTICS | WHOLE_COLUMN_FUNCTIONS | {"fill_null", "over"}:
         tracer.note_unseen(call.site, "a polars statistic was used, which leakcheck cannot follow", clearable=True)
     call = python.unrolled(tracer, call, lambda inner: dispatch(tracer, inner))
-    if tracer.plain_tables:
+    if tracer.plain_tables or tracer.lists:
         with tracer.watching(call.site):
             for value in call.args[:3]:
                 text.recognise(tracer, call.site, value)

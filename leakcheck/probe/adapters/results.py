@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..core import flow, sources, tables
+from ..core import flow, items, sources, tables
 from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
@@ -27,7 +28,7 @@ _RESHAPERS = {
     "tolist", "list", "dict", "tuple", "str", "to_string", "format", "first", "last",
 }  # fmt: skip
 _WIDENERS = {"pivot", "pivot_table", "crosstab", "unstack"}
-_SCIENCE = {"scipy", "statsmodels", "sklearn", "pingouin", "lifelines"}
+_LAZY = {"pandas", "builtins", "itertools", "numpy", "polars", "torch", "pyarrow"}
 _GROWERS = {"remove", "discard", "append", "add", "insert", "update", "setdefault", "extend", "set_params"}
 
 
@@ -93,6 +94,10 @@ def observe(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extr
         not call.in_place and not isinstance(result, int) and any(result is value for value in call.inputs())
     ):
         return
+    if call.name == "ix_" and call.package == "numpy":
+        for given, key in zip(call.args, result):
+            tracer.shadows.put(key, replace(tracer.shadows.get(given) or Shadow(), rows=None))
+        return
     rows = [carrier for carrier in inputs if carrier[1].rows is not None]
     boxed = not any(value is given for value, _ in rows for given in call.inputs())  # in lists or dicts, if at all
     unpacks = type(call.receiver) is dict or call.package == "builtins"
@@ -156,7 +161,15 @@ def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) ->
         return call.name == "matmul" and tables.length(result) == tables.length(rows[0][0])
     if call.package == "pandas" and (call.name in pandas_calls.MAPS or call.name in pandas_calls.FROM_NEIGHBOURS):
         return False
-    return not (call.package == "numpy" and numpy_calls.is_map(call)) and not reductions.rewrites_column(call, rows)
+    boxed = call.name == "transpose" and type(call.argument(0)) is list
+    return (boxed or call.package != "numpy" or not numpy_calls.is_map(call)) and not reductions.rewrites_column(
+        call, rows
+    )
+
+
+def _is_view(call: Call, result: Any) -> bool:
+    """Any other object that is made from rows, such as a density or a spline, has learned from them."""
+    return isinstance(result, Iterable) or {call.package, type(result).__module__.partition(".")[0]} <= _LAZY
 
 
 def _observe_rows(
@@ -195,7 +208,7 @@ def _observe_rows(
             tracer.tag(call.site, part, marks)
     elif name in _RESHAPERS or isinstance(result, str):
         flow.carry_marks(tracer, call, result, inputs, extra)
-    elif tables.is_table(result) or isinstance(result, (float, np.number, tuple, dict)) or call.package in _SCIENCE:
+    elif tables.is_table(result) or isinstance(result, (float, np.number, tuple, dict)) or not _is_view(call, result):
         reductions.note(tracer, call, result, inputs, extra)
     else:
         # An accessor, a window or an iterator: a view of the same rows.
@@ -232,6 +245,7 @@ def _share_rows(
         if sources.is_blank(call):
             shadow.marks, shadow.columns = 0, None
         tracer.shadows.put(part, shadow)
+        items.remember(tracer, part, shadow)
         if type(rows[0][0]) is list and tables.is_table(part):
             text.give_columns(tracer, call.site, part, shadow)
     return True

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, gathering, sources, tables, takes
+from ..core import flow, gathering, items, sources, tables, takes
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import unique
@@ -32,6 +32,8 @@ def _axes(table: Any, indexer: str | None, key: Any) -> tuple[Any, Any]:
     """The row part and the column part of a key."""
     if tables.kind(table) == "frame" and indexer is None:
         return (key, ALL) if type(key) is slice or (_is_mask(key) and not tables.width(key)) else (ALL, key)
+    if tables.fields(table) and isinstance(key[0] if type(key) is list and key else key, str):
+        return ALL, key
     if type(key) is tuple and key and tables.kind(table) != "series":
         return key[0], key[-1] if len(key) > 1 else ALL
     return (ALL, ALL) if _is_mask(key) and tables.width(key) else (key, ALL)
@@ -64,6 +66,8 @@ def key_marks(tracer: Tracer, site: int, key: Any) -> Marks:
 
 
 def _column_names(table: Any, indexer: str | None, key: Any) -> list[Any]:
+    if tables.fields(table):
+        return list(key) if type(key) is list else [key]
     if tables.kind(table) != "frame":
         return [
             int(n) for n in np.atleast_1d(np.arange(table.shape[1])[np.asarray(key) if tables.is_pandas(key) else key])
@@ -82,6 +86,8 @@ def _narrowed(
     if _is_all(key) or not tables.width(table):
         return shadow.but()
     choice = tracer.provenance.as_choice(key_marks(tracer, site, key))
+    if tables.width(key) and not _is_mask(key) and len(key) == 1:
+        key = key[0]  # as numpy.ix_ gives it
     if tables.width(key):
         return shadow.but(marks=shadow.marks | tracer.shadows.marks(key))
     names = _column_names(table, indexer, key)
@@ -252,7 +258,8 @@ def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
     marks, before = tracer.shadows.marks(records), tracer.shadows.get(records)
     shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
     shadow.marks |= marks
-    gathering.relate(tracer, before, shadow)
+    gathering.relate(tracer, gathering.among([before] if before else []), shadow)
+    items.remember(tracer, records, shadow)
     return shadow
 
 

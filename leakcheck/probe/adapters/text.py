@@ -16,6 +16,7 @@ from typing import Any, Callable
 
 import numpy as np
 
+from ..core import items as known_items
 from ..core import sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
@@ -205,6 +206,7 @@ def own_origin(tracer: Tracer, site: int, items: list[Any], shadow: Shadow) -> S
         own = sources.give_origins(tracer, tracer.event(site, "source"), 0, items, shadow.rows, "list").marks
         shadow.marks, shadow.columns = shadow.total() & ~either_way(tracer.provenance.origins) | own, None
     tracer.shadows.put(items, shadow)
+    known_items.remember(tracer, items, shadow)
     return shadow
 
 
@@ -218,10 +220,10 @@ def give_columns(tracer: Tracer, site: int, table: Any, shadow: Shadow) -> None:
 
 
 def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
-    """Give a list the ids of the file's rows that its items were made from."""
-    if not tracer.plain_tables or type(items) is not list or len(items) < sources.MIN_ROWS:
+    """Give a list the ids of the rows that its items were made from."""
+    if not (tracer.plain_tables or tracer.lists) or type(items) is not list or len(items) < sources.MIN_ROWS:
         return None
-    before, tried = tracer.shadows.get(items) or Shadow(), ("recognised", site, id(items), len(items))
+    before, tried = tracer.shadows.get(items) or Shadow(), ("recognised", site, id(items), id(items[0]), len(items))
     if (
         before.rows is not None
         or before.extra is not None
@@ -229,8 +231,10 @@ def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
         or tried in tracer.learned
     ):
         return None
-    tracer.learned[tried] = True
-    columns = list(columns_of(items).values())
+    tracer.learned[tried] = items[0]  # held, so that no later list is taken for this one
+    if (known := known_items.shadow_of(tracer, site, items)) is not None:
+        return own_origin(tracer, site, items, known)
+    columns = list(columns_of(items).values()) if tracer.plain_tables else []
     for table in reversed(tracer.plain_tables if columns else []):
         positions = _positions(columns, table)
         if positions is None and len(items) == len(table.rows) + 1:  # with its header

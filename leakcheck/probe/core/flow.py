@@ -11,7 +11,7 @@ import numpy as np
 from ..protocol.ids import POSITION, rows_at, unique
 from ..protocol.provenance import MISSINGNESS, RANDOM, Marks, indirect_members, union
 from ..protocol.records import COPY, Array, Move, roots, spaces_of
-from . import sources, tables
+from . import gathering, sources, tables
 from .shadows import Shadow
 from .tracer import Call, Tracer
 
@@ -391,3 +391,5 @@ def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], 
                 tracer.tag(call.site, item, marks)
     elif not sources.adopt(tracer, call, result, marks, [shadow for _, shadow in inputs]):
         tracer.tag(call.site, result, marks)
+        if (gathered := gathering.among(shadow for _, shadow in inputs)) and not isinstance(result, (float, np.number)):
+            tracer.shadows.put(result, Shadow(marks=marks, extra=gathered))  # the same items, held in another way

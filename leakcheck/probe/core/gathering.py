@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,9 +62,12 @@ def _attach(tracer: Tracer, holder: list[Any], gathered: Gathered, lessons: int)
         tracer.shadows.put(holder, Shadow(marks=shadow.marks, extra=gathered))
 
 
-def relate(tracer: Tracer, held: Shadow | None, shadow: Shadow) -> bool:
+def among(shadows: Iterable[Shadow]) -> Gathered | None:
+    return next((shadow.extra for shadow in shadows if isinstance(shadow.extra, Gathered)), None)
+
+
+def relate(tracer: Tracer, gathered: Gathered | None, shadow: Shadow) -> bool:
     """Tie the rows of a table to the rows behind them, if it was made from a gathered list."""
-    gathered = held.extra if held is not None and isinstance(held.extra, Gathered) else None
     space = tracer.space(shadow.rows)
     if gathered is None or space is None or shadow.rows is None:
         return False

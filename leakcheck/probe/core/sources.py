@@ -162,7 +162,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
         if marks & tracer.provenance.lessons and (is_random(call) or call.name == "sample"):
             tracer.drawn_from[int(spaces_of(by_length[count])[0])] = marks & tracer.provenance.lessons
         histories = [other.history for other in inputs if other.rows is not None] if kind == "reshaped" else [0]
-        gathered = gathering.relate(tracer, tracer.shadows.get(call.argument(0, "data")), shadow)
+        gathered = gathering.relate(tracer, gathering.among(inputs), shadow)
         # The cut of each window is no step in the history of the whole.
         shadow.history = reduce(and_ if gathered else or_, histories or [0])
     return True
@@ -225,7 +225,11 @@ def column_names(table: Any) -> list[str]:
     if tables.kind(table) == "frame":
         return [str(key) if isinstance(key, str) else f"column {key}" for key in table.columns] or ["column 0"]
     name = getattr(table, "name", None)
-    return [f"column {n}" for n in range(tables.width(table))] or [name if isinstance(name, str) else "column 0"]
+    return (
+        list(tables.fields(table))
+        or [f"column {n}" for n in range(tables.width(table))]
+        or [name if isinstance(name, str) else "column 0"]
+    )
 
 
 def to_sheet(table: Any, rows: Array, names: list[str], sample: bool = False) -> Sheet | None:

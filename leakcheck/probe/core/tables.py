@@ -60,13 +60,18 @@ def length(value: Any) -> int:
     return len(value) if type(value) in (list, tuple) else -1
 
 
+def fields(value: Any) -> tuple[str, ...]:
+    """The named columns of a structured array."""
+    return (value.dtype.names or ()) if isinstance(value, np.ndarray) and value.ndim == 1 else ()
+
+
 def width(value: Any) -> int:
     """The number of columns, or 0 for a vector."""
-    return int(value.shape[1]) if is_table(value) and len(value.shape) == 2 else 0
+    return int(value.shape[1]) if is_table(value) and len(value.shape) == 2 else len(fields(value))
 
 
 def column_keys(value: Any) -> list[Any]:
-    return value.columns.tolist() if kind(value) == "frame" else list(range(width(value)))
+    return value.columns.tolist() if kind(value) == "frame" else list(fields(value) or range(width(value)))
 
 
 def take(value: Any, positions: Array) -> Any:
@@ -136,6 +141,8 @@ def _text_type(cells: Array) -> str:
 def column_at(value: Any, position: int) -> Any:
     if kind(value) == "frame":
         return value.iloc[:, position]
+    if fields(value):
+        return value[fields(value)[position]]
     return value[:, position] if width(value) else value
 
 
@@ -144,6 +151,8 @@ def set_column(table: Any, position: int, values: Any) -> None:
         table.isetitem(position, values)
     elif kind(table) == "series":
         table.iloc[:] = values
+    elif fields(table):
+        table[fields(table)[position]] = values
     elif width(table):
         table[:, position] = values
     else:
@@ -165,6 +174,8 @@ def _hash_numbers(block: Array, salt: int) -> Array:
 def row_hashes(value: Any) -> Array:
     count = length(value)
     hashes = np.zeros(count, dtype=np.uint64)
+    if fields(value):
+        return sum((row_hashes(value[name]) * np.uint64(2 * n + 1) for n, name in enumerate(fields(value))), hashes)
     if kind(value) == "frame":
         numeric = np.array([isinstance(t, np.dtype) and t.kind in "biuf" for t in value.dtypes], dtype=bool)
         for position in np.flatnonzero(~numeric):

@@ -51,8 +51,9 @@ def planned(tracer: Tracer, key: MoveKey, rows: Array, natural: Array) -> Array:
     plan = tracer.plan
     if key in plan.replay.moves:
         count, positions = plan.replay.moves[key]
-        if count == len(rows) and len(positions) < count and not len(plan.perturb.distorted):
+        if count == len(rows) and len(positions) < count:
             relabelled = positions[among(rows[positions], plan.perturb.relabelled)]
+            relabelled = relabelled[~among(rows[relabelled], plan.perturb.distorted)]
             tracer.trace.unwanted[key] = float((~isin(relabelled, natural)).sum() / max(1, len(relabelled)))
         return positions if count == len(rows) and not np.array_equal(positions, natural) else natural
     mode = plan.redraw.moves.get(key)

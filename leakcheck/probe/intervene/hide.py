@@ -20,6 +20,7 @@ from ..protocol.records import Array, roots, spaces_of
 _COUNTS = {"value_counts", "crosstab", "Counter", "bincount"}
 _SUMS = {"sum", "nansum", "fsum"}
 _MOST_BATCHES = 120
+_HISTORY, _LONGEST_SERIES = 200, 50_000  # rows
 _LINEAR = {"zscore", "scale", "minmax_scale", "maxabs_scale", "robust_scale"}
 
 
@@ -148,6 +149,24 @@ def _run_mix_hidden(tracer: Tracer, call: Call, rows: Array) -> Any:
     return tables.take(result, np.flatnonzero(is_held))
 
 
+def _run_causally(tracer: Tracer, call: Call, count: int) -> Any:
+    """Each row gets what the step makes of the rows up to it."""
+
+    def up_to(end: int) -> Any:
+        at = np.arange(end + 1 - _HISTORY, end + 1).clip(0)
+        part = measure.replaced(
+            call, lambda value: tables.take(value, at) if tables.is_table(value) and len(value) == count else value
+        )
+        return tables.take(part.run(), np.array([_HISTORY - 1]))
+
+    if count > _LONGEST_SERIES:
+        tracer.trace.unrepaired.append(call.site)
+        return call.run()
+    with tracer.muted():
+        parts = list(map(up_to, range(count)))
+    return tables.pandas().concat(parts) if tables.is_pandas(parts[0]) else np.concatenate(parts)
+
+
 def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     """Any step, with the hidden rows kept from the others."""
     if rewrites_column(call, inputs):
@@ -163,6 +182,8 @@ def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     rows = inputs[step.main][1].rows
     if rows is None or step.kind is Kind.TAKE or (step.kind is Kind.MAP and not step.consults):
         return whole
+    if step.kind is Kind.WINDOW:
+        return _run_causally(tracer, call, len(rows))
     if step.consults:
         kept = without(tracer, call, but=rows)
         return whole if kept is None else kept.run()

@@ -288,12 +288,12 @@ class Hooks:
             self.tracer.named.pop(name, None)
         if runs_through and type(values) is range and len(values[: hot_loops.FEWEST_TURNS]) == hot_loops.FEWEST_TURNS:
             values = hot_loops.turns(self.tracer, values, self.visits)
-        if self.tracer.plain_tables:
+        if self.tracer.plain_tables or self.tracer.lists:
             with self.tracer.watching(site):
                 text.recognise(self.tracer, site, values)
         values, frame = control.iterate(self.tracer, site, self.loops[site], values), sys._getframe(1)
         changed = [control.variable(frame, name) for name in self.sites[site].names if not name.startswith("=")]
-        lists = [value for value in changed if type(value) is list and not value]
+        lists = [value for value in changed if type(value) in (list, dict) and not value]
         if lists and self.loops[site].iterated:
             values = control.noting_turns(self.loops[site], values, lists)
         return gathering.watch(self.tracer, iter(values), lists) if lists else values

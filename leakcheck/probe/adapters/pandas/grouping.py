@@ -164,10 +164,11 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
     grouping: Grouping = shadow.extra
     name = _function_name(call)
     learns = call.name in _SUMMARIES or name in _SUMMARIES or name in WHOLE_COLUMN_FUNCTIONS
+    learns |= call.name == "transform" and callable(call.argument(0, "func"))
     repairing = call.site in tracer.plan.hide.steps and tracer.plan.sides.hidden.size
     if repairing and looks_ahead(call):
         result = hide.run_looking_back(call)
-    elif repairing and learns and name not in WHOLE_COLUMN_FUNCTIONS:
+    elif repairing and (call.name in _SUMMARIES or name in _SUMMARIES):
         result = _run_hidden(tracer, call, shadow)
     elif repairing and learns and shadow.rows is not None:
         hidden = tracer.hidden(shadow.rows)
@@ -185,8 +186,8 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
             lesson = tracer.learn(
                 call.site, "statistic", f"{name or call.name} by group", shadow.rows, operands, **facts
             )
-            one_column = isinstance(grouping.selection, str) and name != "size"
-            reductions.note_absent(lesson, grouping.table.get(grouping.selection) if one_column else None)
+            values = grouping.table.get(grouping.selection) if isinstance(grouping.selection, str) else grouping.table
+            reductions.note_absent(lesson, values if name != "size" else None)
             bit = lesson.bit
         shadow_result(tracer, call, result, shadow, bit, call.name in _SUMMARIES)
         reductions.note_lag(tracer, call, result)
@@ -245,7 +246,7 @@ def shadow_result(tracer: Tracer, call: Call, result: Any, shadow: Shadow, bits:
     def marks_of(key: Any) -> Marks:
         if key in key_names and key is not None and tables.kind(result) == "frame":
             return key_names[key]
-        own = shadow.column(_source_of(call, key))
+        own = grouping.marks if call.name in ("cumcount", "ngroup") else shadow.column(_source_of(call, key))
         return own if not bits else bits | (0 if summary else own) | tracer.provenance.summarised(own | grouping.marks)
 
     new = Shadow(columns={key: marks_of(key) for key in result.columns} if tables.width(result) else None)

@@ -1,0 +1,79 @@
+"""Plain lists hold their items by reference. So a list is known by its items, however the script dealt them out."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..protocol.ids import find
+from ..protocol.provenance import union
+from . import sources, takes
+from .shadows import UNTAGGABLE, Shadow
+from .tracer import Tracer
+
+_LATEST_LISTS, _PARTS_TRIED, _LONGEST = 64, 12, 500_000
+
+
+class Known:
+    """A list whose rows have ids. Holding its items keeps their identities from being reused."""
+
+    def __init__(self, items: list[Any], shadow: Shadow) -> None:
+        assert shadow.rows is not None
+        self.items, self.rows, self.shadow = list(items), shadow.rows, shadow
+
+    @functools.cached_property
+    def positions(self) -> dict[int, int]:
+        counts = Counter(map(id, self.items))  # one value that fills many gaps belongs to no row
+        return {
+            id(item): n
+            for n, item in enumerate(self.items)
+            if counts[id(item)] == 1 and not isinstance(item, UNTAGGABLE)
+        }
+
+
+def remember(tracer: Tracer, items: Any, shadow: Shadow) -> None:
+    if (
+        type(items) is list
+        and shadow.rows is not None
+        and sources.MIN_ROWS <= len(items) <= _LONGEST
+        and not isinstance(items[0], UNTAGGABLE)
+    ):
+        tracer.lists = [*tracer.lists[1 - _LATEST_LISTS :], Known(items, shadow)]
+
+
+def _parts(item: Any, depth: int = 2) -> Iterator[Any]:
+    yield item
+    if depth and isinstance(item, (list, tuple, dict)):
+        for part in islice(item.values() if isinstance(item, dict) else item, _PARTS_TRIED):
+            yield from _parts(part, depth - 1)
+
+
+def shadow_of(tracer: Tracer, site: int, items: list[Any]) -> Shadow | None:
+    """The shadow of a list whose items are, or hold, those of known lists."""
+    homes: list[Known] = [
+        known for known in reversed(tracer.lists) if any(id(part) in known.positions for part in _parts(items[0]))
+    ]
+    rows = np.empty(len(items), dtype=np.int64)
+    for number, item in enumerate(items if homes else ()):
+        found = (
+            known.rows[known.positions[id(part)]]
+            for known in homes
+            for part in _parts(item)
+            if id(part) in known.positions
+        )
+        rows[number] = next(found, -1)
+        if rows[number] < 0:
+            return None
+    positions = find(rows, homes[0].rows) if homes else np.array([-1])
+    if (positions < 0).any():
+        return None
+    whole = homes[0].shadow.but(rows=homes[0].rows, columns=None)
+    whole.marks = union(known.shadow.total() for known in homes) | tracer.shadows.marks(items)
+    if np.array_equal(rows, homes[0].rows):
+        return whole
+    return takes.moved(tracer, (*tracer.event(site, "move"), 0), ("filter", "a loop"), whole, positions)
