@@ -66,6 +66,6 @@ def test_one_verdict_line_and_score(study, lines, leaks):
     named = [(f.rule, source[f.line - 1]) for f in result.findings if "witness" in f.evidence]
     assert (result.verdict, named) == ("pass", [("fit-before-split", lines[1])] * leaks), (lines, result.incomplete)
     evaluation = result.evaluations[0]
-    assert evaluation.proof.proved or leaks, (lines, evaluation.proof)
-    assert (evaluation.corrected or evaluation.reported)["auroc"].value == pytest.approx(honest, abs=0.003), lines
     assert (evaluation.corrected is not None) == leaks, (lines, evaluation.repair)
+    assert evaluation.proof.proved, (lines, evaluation.proof)
+    assert (evaluation.corrected or evaluation.reported)["auroc"].value == pytest.approx(honest, abs=0.003), lines

@@ -18,7 +18,6 @@ from ..protocol.provenance import union
 from ..protocol.records import Array, roots, spaces_of
 
 _COUNTS = {"value_counts", "crosstab", "Counter", "bincount"}
-_SUMS = {"sum", "nansum", "fsum"}
 _MOST_BATCHES = 120
 _HISTORY, _LONGEST_SERIES = 200, 50_000  # rows
 _LINEAR = {"zscore", "scale", "minmax_scale", "maxabs_scale", "robust_scale"}
@@ -38,7 +37,7 @@ def without(tracer: Tracer, call: Call, withheld: bool = False, but: Array | Non
     inputs = [each for each in flow.row_carriers(tracer, call.inputs()) if each[1].rows is not but]
     if not inputs:
         return call
-    first = inputs[0][1].rows
+    first = min(inputs, key=lambda each: getattr(tracer.space(each[1].rows), "kind", "") == "blank")[1].rows
     assert first is not None
 
     def visible(rows: Array) -> Array:
@@ -190,6 +189,23 @@ def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     return _run_mix_hidden(tracer, call, rows)
 
 
+def _is_a_sum(tracer: Tracer, call: Call, inputs: list[Carrier]) -> bool:
+    """Whether the results for two halves of the rows add up to that for all."""
+    count = tables.length(inputs[0][0])
+
+    def on(at: Array) -> Array:
+        part = measure.replaced(call, lambda value: tables.take(value, at) if tables.length(value) == count else value)
+        return np.asarray(part.run(), dtype=float)
+
+    sample = np.arange(min(count, _HISTORY))
+    try:
+        with tracer.aside():
+            whole = on(sample)
+            return bool(np.any(whole) and np.allclose(on(sample[::2]) + on(sample[1::2]), whole))
+    except Exception:
+        return False  # it gives no numbers, or needs more rows
+
+
 def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     """A statistic of the visible rows, in the shape that the script expects."""
     scoring = bool(union(shadow.total() for _, shadow in inputs) & tracer.provenance.predictions)
@@ -206,9 +222,8 @@ def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
         return call.run() if twin is None else twin[1]
     result = part.run()
     remember(tracer, part, flow.row_carriers(tracer, part.inputs()), result)
-    if (
-        call.name in _SUMS and not scoring and not outcome and host is None
-    ):  # the script divides by all the rows' number
+    if call.name not in _COUNTS and not (scoring or outcome) and host is None and _is_a_sum(tracer, call, inputs):
+        # The script goes on to divide by the number of all the rows.
         return result * (tables.length(inputs[0][0]) / tables.length(flow.row_carriers(tracer, part.inputs())[0][0]))
     if call.name == "bincount":
         return np.pad(result, (0, len(call.run()) - len(result)))
