@@ -186,6 +186,8 @@ class Hooks:
             self.worked(site, None)
             return function(*operands)
         result = calls.operate(tracer, Call(site, function, name, None, operands, {}, loose))
+        if tracer.just_learned:
+            self.note_result(site, result)
         self.worked(site, result, any(map(tracer.shadows.with_rows, operands)))
         return result
 
