@@ -66,7 +66,7 @@ def _unsettled(lineage: Lineage, case: Case) -> str | None:
     if isinstance(answer, Dependent):
         return f"Changing the test rows of {model} changed {answer.difference.value}, at no line that can be named."
     step = unknown_step(lineage, case.assessment.first)
-    if isinstance(answer, Untestable) and step is not None:
+    if isinstance(answer, Untestable) and not answer.is_harmless and step is not None:
         return f"{model} could not be cleared: {step}, and no experiment could be made. {answer.reason}"
     return None
 

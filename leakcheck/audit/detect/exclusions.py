@@ -15,7 +15,7 @@ from leakcheck.probe.protocol.provenance import MISSINGNESS, RANDOM, Marks, all_
 from leakcheck.probe.protocol.records import Array, Move, no_rows, roots
 from leakcheck.result import Cell
 
-_AT_THE_EDGE = 0.02  # so few rows cross a limit that merely moved
+_AT_THE_EDGE = 0.02  # so few rows cross a limit on a quantity that merely moved
 
 
 class _Filters:
@@ -64,6 +64,12 @@ class _Filters:
         alike = [each for each in self.moves if each.decided_by == move.decided_by]
         return self._is_of_one_class(np.concatenate([each.before for each in alike]))
 
+    def reads_outcome_alone(self, move: Move) -> bool:
+        marks = self.deciding(move)
+        read = all_members(marks) & self.lineage.origin_bits
+        is_fitted = marks & self.predictions or any(each.kind == "model" for each in self.lineage.lessons(marks))
+        return bool(read) and not read & ~self.outcome.origins and not is_fitted
+
     def reads_features(self, move: Move) -> bool:
         """Not mere noise, by which a class is thinned out."""
         marks, modelled = self.deciding(move), all_members(union(self.fold.train_columns))
@@ -78,13 +84,30 @@ def dropped_by_fit(lineage: Lineage, fold: Fold, outcome: Outcome) -> list[Leak]
     )
 
 
+def may_drop_by_outcome(lineage: Lineage, fold: Fold, outcome: Outcome, run: Run) -> bool:
+    """Whether to try changing the outcomes alone: values out of range can blunt a filter."""
+    filters = _Filters(lineage, fold, outcome)
+    marks = [
+        filters.deciding(move)
+        for move in filters.moves
+        if move.key not in run.plan.redraw.moves and not filters.reads_outcome_alone(move) and len(filters.lost(move))
+    ]
+    named = any(
+        outcome.steers(all_members(each))
+        or any(lesson.supervised or lesson.kind == "model" for lesson in lineage.lessons(each))
+        for each in marks
+    )
+    return named or bool(dropped_when_relabelled(lineage, fold, outcome, run))
+
+
 def dropped_when_relabelled(lineage: Lineage, fold: Fold, outcome: Outcome, run: Run) -> list[Leak]:
     """Filters that would drop test rows, had these the outcomes of other rows that they kept.
 
     Separate criteria on the outcome and on features do not, and define a cohort.
     """
+    edge = 0 if outcome.categorical else _AT_THE_EDGE
     shares = {} if run.trace is None else run.trace.unwanted
-    if not any(share > _AT_THE_EDGE for share in shares.values()):
+    if not any(share > edge for share in shares.values()):
         return []
     filters = _Filters(lineage, fold, outcome)
     modelled = [each.features.rows for each in lineage.trace.fits if each.features.rows is not None]
@@ -98,8 +121,9 @@ def dropped_when_relabelled(lineage: Lineage, fold: Fold, outcome: Outcome, run:
     found = [
         move
         for move in filters.moves
-        if shares.get(move.key, 0) > _AT_THE_EDGE
+        if shares.get(move.key, 0) > edge
         and move.key not in run.plan.redraw.moves
+        and not filters.reads_outcome_alone(move)
         and (not move.decided_by & RANDOM or all_members(move.decided_by) & lineage.origin_bits & ~outcome.origins)
         and not isin(filters.lost(move), elsewhere).all()
     ]

@@ -34,6 +34,7 @@ class Dependent:
 @dataclass(frozen=True)
 class Untestable:
     reason: str
+    is_harmless: bool = False  # the experiment was made, and the one difference that it met is no leak
 
 
 Answer = Independent | Dependent | Untestable

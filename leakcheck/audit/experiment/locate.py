@@ -41,8 +41,10 @@ _CATEGORY_LISTS = HARMLESS_TRANSFORMERS | {"get_dummies", "factorize", "codes", 
 _MOST = 0.9
 _LABEL = "locating a difference"
 _NOT_REPEATED = Untestable("The script does not repeat itself from run to run, so a difference shows nothing.")
-_RECIPE = Untestable("The simulation makes each row with the help of its outcome, or of statistics of all rows.")
-_FROM_NEIGHBOURS = Untestable("Some test rows are computed from earlier ones, or from others of their own group.")
+_RECIPE = Untestable("The simulation makes each row with the help of its outcome, or of statistics of all rows.", True)
+_FROM_NEIGHBOURS = Untestable("Some test rows are computed from earlier ones, or from others of their own group.", True)
+
+_IN_BATCHES = Untestable("The repair hands a step the test rows a few at a time, so they see each other.", True)
 
 Located = list[Leak] | Answer
 
@@ -192,6 +194,10 @@ class Locator:
             seen, [each for each in seen.culprits(Difference.INPUT) if each.kind == "own"], changed
         )
 
+    def _halved(self) -> Remedy:
+        """Half of the test rows keep their outcomes to choose by, and the others are scored."""
+        return Remedy(mask=True, halve=len(self.case.assessment.folds) == 1)
+
     def _through_the_model(self, seen: Comparison, difference: Difference) -> Leak:
         fit, mask = self.fold.fit, Remedy(mask=True)
         if difference is Difference.SETTINGS:
@@ -206,12 +212,18 @@ class Locator:
                 "threshold-on-test" if is_cut else "tuned-on-test",
                 site,
                 "the values that are scored",
-                replace(mask, halve=len(self.case.assessment.folds) == 1),
+                self._halved(),
             )
         for each in self.fold.fits:
             if each.consulted is not None and isin(self.fold.rows, each.consulted).any():
                 effect = "the model, whose fit is handed them beside the training rows"
                 return self._leak("tuned-on-test", each.key[0], effect, Remedy(carve={each.key[0]}))
+        for lesson in self.subject.trace.lessons:
+            is_earlier = lesson.kind == "score" and lesson.bit < self.fold.predictions[0].bit
+            if is_earlier and isin(roots(self.fold.rows), roots(lesson.rows)).any():
+                return self._leak(
+                    "tuned-on-test", lesson.site, "this score, and with it the model that is kept", self._halved()
+                )
         return self._leak("labels-in-features", fit.key[0], "the model, though not the arguments of its fit", mask)
 
     def by_outcomes(self) -> Located:
@@ -219,6 +231,8 @@ class Locator:
         seen = self.compared(self.subject.plan(outcomes=True))
         if seen is None:
             return _NOT_REPEATED
+        if not seen.culprits(Difference.TRAINING) and (chosen := self._other_columns(seen)):
+            return chosen
         if not self.subject.is_apart and (found := self.by_own_outcome(seen.run)) != Independent():
             return found
         answer = self.subject.answer(self.fold, seen.run)
@@ -249,6 +263,22 @@ class Locator:
             self.outcome.categorical and self.subject.is_recorded and self.outcome.is_recoded_column
         )
 
+    def _predicts_by_batch(self) -> bool:
+        return any(prediction.by_batch for prediction in self.fold.predictions)
+
+    def _other_columns(self, seen: Comparison) -> list[Leak]:
+        """Earlier fits on the test rows chose other columns, by way of names that carry no marks."""
+        own, other = self.fold.fit, same_fit(seen.trace, self.fold.fit)
+        earlier = [
+            each for each in self.subject.trace.lessons if each.kind in ("model", "search") and each.bit < own.lesson
+        ]
+        sites = {each.site for each in earlier if isin(roots(self.fold.rows), roots(each.rows)).any()}
+        if other is None or own.features.names == other.features.names or not sites:
+            return []
+        return [
+            self._leak("selection-before-split", min(sites), "which features this fit leads to", Remedy(hide=sites))
+        ]
+
     def by_features(self) -> Located:
         """What depends on the held-out features alone."""
         plan = self.subject.plan(features=True)
@@ -261,6 +291,8 @@ class Locator:
             return answer
         culprits, difference = seen.culprits(answer.difference), answer.difference
         if difference is Difference.TRAINING:
+            if not culprits and (chosen := self._other_columns(seen)):
+                return chosen
             lessons = self.subject.lineage.lessons(union(self.fold.train_columns))
             if any(is_recipe(self.subject.lineage, self.fold, lesson) for lesson in lessons):
                 return _RECIPE
@@ -270,11 +302,16 @@ class Locator:
             return [self._leak("fit-before-split", self.fold.fit.key[0], effect, Remedy(impossible=CANNOT_REDO))]
         if difference is Difference.SCORED:
             return Independent()  # a rank or a quantile of the predictions looks at no outcome
+        if difference is Difference.BEHAVIOUR and self._predicts_by_batch():
+            site = self.fold.predictions[0].key[0]
+            effect = "what the model predicts here for the others: one of its steps learns again from each batch"
+            is_repaired = site in self.subject.run.plan.hide.steps
+            return _IN_BATCHES if is_repaired else [self._leak("refit-on-test", site, effect, Remedy(hide={site}))]
         if difference is Difference.INPUT and culprits:
             first, held = culprits[0], len(self.fold.rows)
             in_groups = any(each.groups is not None or len(each.rows) < held / 2 for each in seen.behind(first))
             if first.site in self.subject.run.plan.hide.steps:
-                return Untestable("The repair gives this step the test rows a few at a time.")
+                return _IN_BATCHES
             if first.keys & NEIGHBOURS or in_groups:
                 return _FROM_NEIGHBOURS
             site = (seen.behind(first) or culprits)[0].site

@@ -114,7 +114,7 @@ def _judge(lab: Lab, subject: Subject, run: Run, with_features: bool) -> list[Ca
                 own = locator.by_own_outcome(lab.run([subject.plan(outcomes=True)], "proving")[0])
                 found = own if isinstance(own, list) else found
             explained[key] = found
-            if not isinstance(found, list) and exclusions.dropped_when_relabelled(
+            if not isinstance(found, list) and exclusions.may_drop_by_outcome(
                 subject.lineage, fold, locator.outcome, run
             ):
                 alone = lab.run([subject.plan(outcomes=True)], "proving")[0]

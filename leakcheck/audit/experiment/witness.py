@@ -79,7 +79,9 @@ def _hear_features(subject: Subject, case: Case, fold: Fold, run: Run) -> None:
         assert leak.flow is not None
         flow, moved = leak.flow, run.trace is not None and has_moved(leak.flow.lesson, subject.trace, run.trace)
         lesson, changed = flow.lesson, union(origin.bit for origin in run.plan.perturb.features)
-        reached = run.trace is not None and any(each.site == lesson.site for each in run.trace.lessons)
+        reached = run.trace is not None and any(
+            each.site == lesson.site and each.is_legible for each in run.trace.lessons
+        )
         # Nor did it move, though all that it reads was changed. The trace's keys and groups are left as they are.
         is_inert = (
             reached

@@ -12,7 +12,7 @@ from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..intervene import hide, perturb
 from ..protocol.provenance import Marks, union
-from . import combining, hand_scores, reductions, subscripts, unfollowed
+from . import combining, hand_scores, reductions, subscripts, text, unfollowed
 from .pandas.names import SHIFTS, looks_ahead
 from .results import observe
 from .sklearn import scoring
@@ -135,6 +135,8 @@ def operate(tracer: Tracer, call: Call) -> Any:
     in_place = call.name.startswith("i") and call.name != "invert"
     call.name = call.name[1:] if in_place else call.name
     if type(left) is list and call.name == "add" and tables.length(call.args[1]) >= 0:
+        for part in call.args:
+            text.recognise(tracer, call.site, part)
         parts = [list(left), call.args[1]]
         tracer.shadows.put(parts[0], tracer.shadows.get(left) or Shadow())
         result = call.run()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, tables
+from ..core import flow, sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import first_occurrences, rows_at, unique
@@ -15,6 +15,7 @@ from ..protocol.provenance import Marks, union
 from ..protocol.records import COPY, Array, Move, roots, spaces_of
 
 CONCATENATORS = {"concat", "concatenate", "vstack", "hstack", "row_stack", "column_stack", "append", "cat", "r_", "c_"}
+_LATEST_READS = 4
 _LEFT, _RIGHT = "@left row", "@right row"
 
 
@@ -57,6 +58,13 @@ def _claim_drawn_rows(tracer: Tracer, site: int, parts: list[Any]) -> None:
             shadow.marks, shadow.columns = 0, None
 
 
+def _is_made_of_rows(tracer: Tracer, result: Any, part: Any) -> bool:
+    """Rows with no ids, made while the script read single rows that have them."""
+    if type(result) is list:
+        return bool(tracer.touched) and len(part) >= sources.MIN_ROWS and isinstance(part[0], (list, tuple, dict))
+    return bool(tables.width(result) and tracer.shadows.marks(part) & tracer.provenance.origins and tracer.touched)
+
+
 def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow | None:
     """The shadow of parts laid one below the other."""
     _claim_drawn_rows(tracer, site, parts)
@@ -73,9 +81,10 @@ def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow 
     for part, shadow, height in zip(parts, shadows, heights):
         if shadow is not None and shadow.rows is not None and len(shadow.rows) == height:
             pieces.append(shadow.rows)
-        elif tables.width(result) and tracer.shadows.marks(part) & tracer.provenance.origins and tracer.touched:
-            made = Shadow(history=tracer.touched[-1][1].history)
-            flow.synthesise(tracer, site, made, height, tracer.touched[-1][1].rows)  # type: ignore[arg-type]
+        elif _is_made_of_rows(tracer, result, part):
+            parents = max(reversed(tracer.touched[-_LATEST_READS:]), key=lambda each: tables.length(each[0]))[1]
+            made = Shadow(history=parents.history)
+            flow.synthesise(tracer, site, made, height, parents.rows)
             known.append(made)
             pieces.append(made.rows)  # type: ignore[arg-type]
         else:

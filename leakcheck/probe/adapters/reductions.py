@@ -10,7 +10,7 @@ from ..core import tables
 from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from ..protocol.provenance import MISSINGNESS, Marks, indirect_members, union
+from ..protocol.provenance import MISSINGNESS, NEIGHBOURS, Marks, indirect_members, union
 from ..protocol.records import Lesson
 from .vocabulary import STATISTICS, WHOLE_COLUMN_FUNCTIONS
 
@@ -86,7 +86,9 @@ def learn_from(tracer: Tracer, call: Call, inputs: list[Carrier], kind: str = "s
     if all(shadow.marks & MISSINGNESS for _, shadow in inputs):
         return 0
     operands = [marks for value, shadow in inputs for marks in shadow.by_position(value)]
-    judged = union(operands) & tracer.provenance.predictions
+    # Outcomes that stand in the order of their predictions judge them too.
+    ordered_by = union(shadow.picked_by for _, shadow in inputs if shadow.marks & NEIGHBOURS)
+    judged = (union(operands) | ordered_by) & tracer.provenance.predictions
     host = tracer.group_host
     if host is not None and host.rows is not None:
         grouping = host.extra

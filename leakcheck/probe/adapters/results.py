@@ -105,8 +105,14 @@ def observe(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extr
         boxed and not call.in_place and tracer.shadows.with_rows(result)
     ):
         return
-    if call.name == "reduce" and call.receiver is None and tracer.shadows.with_rows(result):
-        return  # each of its steps was followed
+    made = [part for part in (result if type(result) is tuple else [result])[:8] if tables.is_table(part)]
+    if (
+        made
+        and not call.in_place
+        and call.package in ("_functools", "builtins")
+        and all(map(tracer.shadows.with_rows, made))
+    ):
+        return  # Python handed back what the script's own steps made, and those were followed
     if rows and boxed and unpacks and tables.length(result) < 0 and not isinstance(result, (float, np.number)):
         return
     if hasattr(result, "fit") and not tables.is_table(result) and not sources.is_loader(call):
@@ -245,7 +251,7 @@ def _share_rows(
         if sources.is_blank(call):
             shadow.marks, shadow.columns = 0, None
         tracer.shadows.put(part, shadow)
-        items.remember(tracer, part, shadow)
+        items.remember(tracer, call.site, part, shadow)
         if type(rows[0][0]) is list and tables.is_table(part):
             text.give_columns(tracer, call.site, part, shadow)
     return True

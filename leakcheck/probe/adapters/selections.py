@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, tables, takes
+from ..core import features, flow, tables, takes
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import rows_at
 from ..protocol.provenance import RANDOM, union
@@ -22,8 +22,25 @@ PANDAS_METHODS = {
     "nlargest": "filter", "nsmallest": "filter", "reindex": "filter", "truncate": "filter", "repeat": "filter",
     "get_group": "filter", "filter": "filter", "explode": "filter",
 }  # fmt: skip
+_BLIND_TO_OTHER_COLUMNS = {"take", "head", "tail", "sample", "sort_values", "sort_index", "nlargest", "nsmallest"}
+_NUMBER = "@row"
 ARRAY_FUNCTIONS = {"repeat", "tile", "delete", "take", "flipud", "array_split", "split", "vsplit"}
 RANDOM_METHODS = {"permutation", "shuffle", "choice", "sample", "choices"}
+
+
+def _numbered(call: Call, table: Any) -> tuple[Any, Array | None]:
+    """The call's result. Where labels repeat and cannot give its rows' positions, a column of numbers rides along."""
+    by_rows = call.name in _BLIND_TO_OTHER_COLUMNS and call.receiver is table and "axis" not in call.kwargs
+    if not by_rows or table.index.is_unique:
+        return call.run(), None
+    if tables.kind(table) == "frame" and table.columns.nlevels == 1:
+        result = features.swap(call, table, table.assign(**{_NUMBER: np.arange(len(table))})).run()
+        positions = result.pop(_NUMBER).to_numpy()
+        result.columns = table.columns
+        return result, positions
+    if call.name in ("take", "head", "tail"):
+        return call.run(), features.swap(call, table, tables.pandas().Series(np.arange(len(table)))).run().to_numpy()
+    return call.run(), None
 
 
 def pandas_method(tracer: Tracer, call: Call, table: Any) -> Any:
@@ -32,9 +49,9 @@ def pandas_method(tracer: Tracer, call: Call, table: Any) -> Any:
     in_place, renumber = options.pop("inplace", False), options.pop("ignore_index", False)
     if tracer.plan.redraw.reseed and call.name == "sample" and isinstance(options.get("random_state"), int):
         options["random_state"] += tracer.plan.redraw.reseed
-    result = replace(call, kwargs=options).run()
+    result, positions = _numbered(replace(call, kwargs=options), table)
     with tracer.watching(call.site):
-        result = _shadow_pandas(tracer, call, table, result)
+        result = _shadow_pandas(tracer, call, table, result, positions)
     shadow = tracer.shadows.get(result)
     if renumber:
         result = result.reset_index(drop=True)
@@ -45,7 +62,7 @@ def pandas_method(tracer: Tracer, call: Call, table: Any) -> Any:
     return None if in_place else result
 
 
-def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any) -> Any:
+def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any, positions: Array | None) -> Any:
     inputs = flow.carriers(tracer, [table, *call.args, *call.kwargs.values()])
     shadow = inputs[0][1]
     if not tables.is_pandas(result):
@@ -56,9 +73,9 @@ def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any) -> Any:
         if new is not None:
             tracer.shadows.put(result, new)
         return result
-    positions = (
-        tables.positions_by_index(result, table) if result.index.nlevels == table.index.nlevels else np.array([-1])
-    )
+    if positions is None:
+        alike = result.index.nlevels == table.index.nlevels
+        positions = tables.positions_by_index(result, table) if alike else np.array([-1])
     if (positions < 0).any():
         flow.carry_marks(tracer, call, result, inputs, 0)
         return result

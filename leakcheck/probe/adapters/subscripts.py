@@ -133,6 +133,7 @@ def _read_rows(
         tracer.touched.append((table, shadow))
         marks = _narrowed(tracer, site, table, indexer, column_key, shadow, None).total()
         chosen = tracer.provenance.as_choice(picked_by) if takes.lists_names(tracer, table, shadow.rows) else 0
+        chosen |= tracer.provenance.chosen_by_scores(picked_by)
         result = fresh(result)
         tracer.tag(site, result, marks | chosen)
         return result
@@ -152,6 +153,7 @@ def _read_rows(
         taken = (getattr(taken, indexer) if indexer else taken)[:, column_key]
     new = _narrowed(tracer, site, table, indexer, column_key, new, taken)
     new.owner = None
+    items.remember(tracer, site, taken, new)
     tracer.shadows.put(taken, new)
     return taken
 
@@ -259,7 +261,7 @@ def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
     shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
     shadow.marks |= marks
     gathering.relate(tracer, gathering.among([before] if before else []), shadow)
-    items.remember(tracer, records, shadow)
+    items.remember(tracer, site, records, shadow)
     return shadow
 
 

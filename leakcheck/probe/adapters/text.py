@@ -12,6 +12,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Callable
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..core import items as known_items
 from ..core import sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from ..protocol.ids import rows_at, unique
+from ..protocol.ids import find, rows_at, unique
 from ..protocol.provenance import either_way
 from ..protocol.records import Array, spaces_of
 
@@ -45,6 +46,12 @@ class PlainTable:
     rows: Array
     columns: list[Array]
     values: list[set[Any]]
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many rows differ, in more than a running number."""
+        repeating = [each.astype(str) for each, own in zip(self.columns, self.values) if len(own) < len(each)]
+        return len(np.unique(np.column_stack(repeating), axis=0)) if len(repeating) > _KEY_COLUMNS else len(self.rows)
 
 
 def _value(cell: Any) -> Any:
@@ -93,6 +100,18 @@ def _spelled(new: Any, old: Any) -> Any:
     return str(number) if isinstance(old, str) else type(old)(number)
 
 
+def _change_copies(cells: Array, before: Array, free: Array) -> None:
+    """Copies of a changed record change with it, so that a script that drops copies still drops them."""
+    text = before.astype(str)
+    repeating = [n for n, column in enumerate(text.T) if len(np.unique(column)) < len(column)]
+    if len(repeating) > _KEY_COLUMNS:
+        codes = np.unique(text[:, repeating], axis=0, return_inverse=True)[1].ravel()
+        changed = np.flatnonzero((cells.astype(str) != text).any(axis=1))
+        at = find(codes, codes[changed])
+        copies = np.flatnonzero((at >= 0) & free)
+        cells[np.ix_(copies, repeating)] = cells[np.ix_(changed[at[copies]], repeating)]
+
+
 def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
     """True if the plan changed the records."""
     keys = found.names if type(found.records[0]) is dict else range(len(found.names))
@@ -108,6 +127,8 @@ def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
     tracer.trace.spaces[int(spaces_of(rows[:1])[0])].plain = True
     sources.give_origins(tracer, tracer.event(site, "source"), 0, cells, rows, "file", found.names)
     changed = changes != tracer.trace.relabelled + tracer.trace.distorted
+    if changed:
+        _change_copies(cells, before, ~among(rows, tracer.plan.perturb.trained))
     for row, column in np.argwhere((cells != before) & (cells == cells)) if changed else ():
         record, key = found.records[row], keys[column]
         record[key] = _spelled(cells[row, column], record[key])
@@ -194,7 +215,7 @@ def _positions(columns: list[Array], table: PlainTable) -> Array | None:
         codes = [np.unique(np.concatenate(pair[1:]).astype(str), return_inverse=True)[1] for pair in pairs[:count]]
         wanted, known = np.split(np.column_stack(codes), [len(columns[0])])
         positions = tables.match_rows(wanted, known)
-        if (positions >= 0).all() and len(unique(tables.row_hashes(known))) >= _DISTINCT * len(known):
+        if (positions >= 0).all() and len(unique(tables.row_hashes(known))) >= _DISTINCT * table.distinct:
             return positions
     return None
 
@@ -206,7 +227,7 @@ def own_origin(tracer: Tracer, site: int, items: list[Any], shadow: Shadow) -> S
         own = sources.give_origins(tracer, tracer.event(site, "source"), 0, items, shadow.rows, "list").marks
         shadow.marks, shadow.columns = shadow.total() & ~either_way(tracer.provenance.origins) | own, None
     tracer.shadows.put(items, shadow)
-    known_items.remember(tracer, items, shadow)
+    known_items.remember(tracer, site, items, shadow)
     return shadow
 
 
@@ -221,7 +242,7 @@ def give_columns(tracer: Tracer, site: int, table: Any, shadow: Shadow) -> None:
 
 def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
     """Give a list the ids of the rows that its items were made from."""
-    if not (tracer.plain_tables or tracer.lists) or type(items) is not list or len(items) < sources.MIN_ROWS:
+    if not (tracer.plain_tables or tracer.lists) or type(items) not in (list, tuple) or len(items) < sources.MIN_ROWS:
         return None
     before, tried = tracer.shadows.get(items) or Shadow(), ("recognised", site, id(items), id(items[0]), len(items))
     if (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -47,6 +48,9 @@ def describe(tracer: Tracer, table: Any, labels: Any = None, used: list[Any] | N
     main, followed = rows_of(tracer, table, labels)
     shadow = tracer.shadows.get(table)
     marks = (shadow or Shadow()).by_position(table) if tables.is_table(table) else [tracer.shadows.marks(table)]
+    if type(table) is list and table and type(table[0]) is dict and "pandas" in sys.modules:
+        table = tables.pandas().DataFrame(table)  # as a DictVectorizer takes them
+        marks *= tables.width(table)
     if used is not None and tables.kind(table) == "frame":
         kept = [n for n, key in enumerate(table.columns) if key in used]
         table, marks = table.iloc[:, kept], [marks[n] for n in kept]
@@ -111,6 +115,12 @@ def blanked(tracer: Tracer, site: int, table: Any) -> Any:
     """The table with the plan's proxy columns made constant."""
     unwanted = tracer.plan.hide.blanked.get(site)
     shadow = tracer.shadows.get(table)
+    if unwanted and type(table) is list and type(table[0]) is dict:
+        records = [{key: value for key, value in record.items() if key not in unwanted} for record in table]
+        tracer.shadows.put(records, shadow.but() if shadow else Shadow())
+        return records
+    if unwanted and tables.kind(table) not in ("frame", "array"):
+        tracer.trace.unrepaired.append(site)
     if not unwanted or not tables.is_table(table) or tables.kind(table) not in ("frame", "array"):
         return table
     names = names_of(tracer, table, shadow.by_position(table) if shadow else [])

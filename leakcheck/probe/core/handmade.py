@@ -65,7 +65,12 @@ def as_predictions(tracer: Tracer, site: int, truth: Any, given: Any, held_out_o
     marks, outcome = tracer.shadows.marks(given), lookup.outcome_bits(tracer, tracer.shadows.marks(truth))
     shadow = tracer.shadows.with_rows(given) or tracer.shadows.with_rows(truth)
     learned = _supervised(tracer, marks, outcome)
-    if not learned or shadow is None or shadow.rows is None or len(shadow.rows) != tables.length(given):
+    if shadow is None or shadow.rows is None or len(shadow.rows) != tables.length(given):
+        return None
+    if not learned and not held_out_only:  # a clustering or a component, fitted on other rows, may rank patients too
+        fitted = [each for each in tracer.trace.lessons if each.bit & marks and each.kind == "transformer"]
+        learned = [each for each in fitted if not isin(shadow.rows, each.rows).any()]
+    if not learned:
         return None
     last, rows = learned[-1], shadow.rows
     marks |= union(lesson.picked_by for lesson in learned) & ~outcome  # features may only have picked neighbours

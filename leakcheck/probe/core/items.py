@@ -14,7 +14,7 @@ from ..protocol.ids import find
 from ..protocol.provenance import union
 from . import sources, takes
 from .shadows import UNTAGGABLE, Shadow
-from .tracer import Tracer
+from .tracer import SOURCES_PER_SITE, Tracer
 
 _LATEST_LISTS, _PARTS_TRIED, _LONGEST = 64, 12, 500_000
 
@@ -28,21 +28,21 @@ class Known:
 
     @functools.cached_property
     def positions(self) -> dict[int, int]:
-        counts = Counter(map(id, self.items))  # one value that fills many gaps belongs to no row
-        return {
-            id(item): n
+        """Of each item, and of its first few parts. A value that stands in several rows belongs to none."""
+        parts = [
+            (id(part), n)
             for n, item in enumerate(self.items)
-            if counts[id(item)] == 1 and not isinstance(item, UNTAGGABLE)
-        }
+            for part in _parts(item, 1)
+            if not isinstance(part, UNTAGGABLE)
+        ]
+        counts = Counter(identity for identity, _ in parts)
+        return {identity: n for identity, n in parts if counts[identity] == 1}
 
 
-def remember(tracer: Tracer, items: Any, shadow: Shadow) -> None:
-    if (
-        type(items) is list
-        and shadow.rows is not None
-        and sources.MIN_ROWS <= len(items) <= _LONGEST
-        and not isinstance(items[0], UNTAGGABLE)
-    ):
+def remember(tracer: Tracer, site: int, items: Any, shadow: Shadow) -> None:
+    if type(items) not in (list, tuple) or shadow.rows is None or not sources.MIN_ROWS <= len(items) <= _LONGEST:
+        return
+    if not isinstance(items[0], UNTAGGABLE) and tracer.event(site, "list")[1] < SOURCES_PER_SITE:
         tracer.lists = [*tracer.lists[1 - _LATEST_LISTS :], Known(items, shadow)]
 
 

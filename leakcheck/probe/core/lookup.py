@@ -13,6 +13,17 @@ from . import tables
 from .shadows import Shadow
 from .tracer import Tracer
 
+_LINKS_TRIED = 8
+
+
+def _find(tracer: Tracer, rows: Array, among: Array) -> Array:
+    """Where these rows stand, also under the ids that another table has for them."""
+    at = find(rows, among)
+    for ours, theirs in (pair for link in tracer.trace.links[-_LINKS_TRIED:] for pair in (link, link[::-1])):
+        if (at < 0).all() and ((linked := find(rows, ours)) >= 0).all():
+            at = find(theirs[linked], among)
+    return at
+
 
 def best_table(tracer: Tracer, rows: Array, suits: Callable[[Marks], object]) -> Any:
     """These rows of the table whose suitable columns say most; of equals the smallest, then the oldest. Or None."""
@@ -26,7 +37,7 @@ def best_table(tracer: Tracer, rows: Array, suits: Callable[[Marks], object]) ->
                 options.append(((-said, len(shadow.rows), len(marks) - len(kept)), table, shadow, kept))
     for _, table, shadow, kept in sorted(options, key=lambda option: option[0]):
         assert shadow.rows is not None
-        at = np.arange(len(rows)) if np.array_equal(rows, shadow.rows) else find(rows, shadow.rows)
+        at = np.arange(len(rows)) if np.array_equal(rows, shadow.rows) else _find(tracer, rows, shadow.rows)
         if (at >= 0).all():
             part, marks = tables.take(table, at), shadow.by_position(table)
             if tables.width(part):

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..protocol.ids import unique
 from ..protocol.records import Array
-from . import effects, tables
+from . import effects, features, tables
 from .flow import Carrier
 from .shadows import UNTAGGABLE
 from .tracer import Call, Tracer
@@ -226,6 +226,13 @@ class _Trial:
                 if (found := test()) is not None:
                     return found
         return Step(Kind.OPAQUE if keeps_length else Kind.REDUCE)
+
+
+def is_map(tracer: Tracer, call: Call, result: Any, table: Any) -> bool:
+    """Whether the first half of the rows gets the same result alone."""
+    half = np.arange(min(_STRETCH, tables.length(table) // 2))
+    with tracer.aside():
+        return _same(features.swap(call, table, tables.take(table, half)).run(), tables.take(result, half))
 
 
 def widest_first(inputs: list[Carrier]) -> list[Carrier]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import sys
 import zlib
 from itertools import islice
@@ -230,7 +231,7 @@ def fingerprint(value: Any, depth: int = 3) -> int:
     if is_table(value) and kind(value) != "other":
         sample = take(value, np.arange(0, length(value), max(1, length(value) // _FINGERPRINTED)))
         return digest(row_hashes(sample if kind(value) != "index" else np.asarray(sample)))
-    if isinstance(value, (int, float, str, np.generic)):
+    if isinstance(value, (int, float, str, np.generic, datetime.date)):
         return zlib.crc32(repr(value).encode())
     items = (
         value

@@ -14,7 +14,7 @@ from ..core.flow import Carrier
 from ..core.measure import Kind
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import among
-from ..protocol.provenance import union
+from ..protocol.provenance import NEIGHBOURS, union
 from ..protocol.records import Array, roots, spaces_of
 
 _COUNTS = {"value_counts", "crosstab", "Counter", "bincount"}
@@ -168,6 +168,8 @@ def _run_causally(tracer: Tracer, call: Call, count: int) -> Any:
 
 def run_step_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
     """Any step, with the hidden rows kept from the others."""
+    if any(shadow.marks & NEIGHBOURS and shadow.picked_by & tracer.provenance.predictions for _, shadow in inputs):
+        return call.run()  # a running count of outcomes in the order of their predictions; those are masked
     if rewrites_column(call, inputs):
         return run_column_hidden(tracer, call, inputs)
     if is_statistic(call, inputs) or union(shadow.total() for _, shadow in inputs) & tracer.provenance.predictions:

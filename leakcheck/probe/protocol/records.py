@@ -113,6 +113,7 @@ class Lesson:
     mixes: bool = False  # it fills each gap from the other cells of its row
     fills: Marks | None = None  # if it filled gaps: what had picked the rows that it was applied to
     learned: int = 0  # a digest of its result
+    is_legible: bool = False  # its result is numbers, so an unchanged digest means an unchanged result
     chooses: bool = False  # an unexplained step that only took other columns
 
 
@@ -202,6 +203,7 @@ class Prediction:
     score: Array | None
     label: Array | None
     classes: Array | None
+    by_batch: bool = False  # what it says of a row depends on the other rows that it is given
     chosen_by: Marks = 0  # scores that picked this model from several
 
 

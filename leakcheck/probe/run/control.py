@@ -46,7 +46,7 @@ def apply_decision(tracer: Tracer, frame: FrameType, site: int, marks: Marks, on
     """
     for name in tracer.trace.sites[site].names:
         value = variable(frame, name.lstrip("="))
-        if only and name.startswith("=") and not (only == "tables" and tables.is_table(value)):
+        if only and name.startswith("=") and not (only == "tables" and (tables.is_table(value) or type(value) is list)):
             continue
         shared = isinstance(value, (*UNTAGGABLE, float, np.generic, tuple))
         if name.startswith("=") and (shared or type(value) is dict):

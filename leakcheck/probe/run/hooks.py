@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
 import operator
 import sys
@@ -136,6 +137,9 @@ class Hooks:
             if tracer.event(site, "result")[1] < HOT:
                 with tracer.watching(site):
                     lesson.learned = hash((lesson.learned, tables.fingerprint(value)))
+                    lesson.is_legible = tables.is_table(value) or isinstance(
+                        value, (float, int, np.generic, datetime.date)
+                    )
 
     def _traced(self, site: int, function: Any, name: str, receiver: Any) -> Any:
         tracer = self.tracer
@@ -223,6 +227,14 @@ class Hooks:
             tracer.loose = []
         if tracer.shadows.with_rows(value) is None:
             self.worked(site, None)
+        return value
+
+    def spliced(self, site: int, value: Any) -> Any:
+        tracer, frame = self.tracer, sys._getframe(1)
+        named = (control.variable(frame, name) for name in self.sites[site].names)
+        shadows = [tracer.shadows.get(each) for each in named if type(each) is list]
+        tracer.tag(site, value, union(tracer.provenance.choices(each.marks) for each in shadows if each))
+        self.worked(site, None)
         return value
 
     def unpack(self, site: int, names: tuple[str, ...], value: Any) -> Any:

@@ -213,6 +213,20 @@ class _Rewriter(ast.NodeTransformer):
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = comprehension
 
+    def visit_JoinedStr(self, node: ast.JoinedStr | ast.List) -> ast.expr:
+        """Text, or a list with starred parts, is made of the lists that it names."""
+        names = _read_names(node)
+        if isinstance(node, ast.JoinedStr):
+            for part in (part for part in node.values if isinstance(part, ast.FormattedValue)):
+                part.value = self.visit(part.value)
+        else:
+            self.generic_visit(node)
+            if not isinstance(node.ctx, ast.Load) or not any(isinstance(each, ast.Starred) for each in node.elts):
+                return node
+        return self.hook("spliced", node, self.site(node, names), node)
+
+    visit_List = visit_JoinedStr
+
     def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
         node.body = self.guarded(node.body)
         return node

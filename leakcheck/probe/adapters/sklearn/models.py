@@ -141,6 +141,8 @@ def fit(tracer: Tracer, call: Call) -> Any:
         )
         shadow_model(tracer, model, fitted)
         _shadow_steps(tracer, model, fitted)
+        if record.runs_own_code and tracer.plan.hide.steps:
+            tracer.learned["trained on", fitted.fit] = table
         if kind == "search":
             tracer.searches.append((written, fitted))
     return result

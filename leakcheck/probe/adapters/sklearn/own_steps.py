@@ -5,9 +5,13 @@ from __future__ import annotations
 from types import FunctionType
 from typing import Any
 
-from ...core import flow
-from ...core.tracer import Tracer
+import numpy as np
+
+from ...core import flow, measure, tables
+from ...core.tracer import Call, Tracer
+from ...intervene import hide
 from ...protocol.provenance import Marks, either_way, union
+from ..vocabulary import PREDICT_METHODS
 
 
 def _parts(estimator: Any) -> list[Any]:
@@ -57,3 +61,31 @@ def carried(tracer: Tracer, estimator: Any) -> Marks:
     for lesson in tracer.trace.lessons if traced else ():
         marks |= lesson.bit | union(lesson.operands) if tracer.trace.sites[lesson.site].guard in traced else 0
     return provenance.summaries(marks) | provenance.lessons_in(marks) & ~either_way(provenance.scores)
+
+
+def predicts_by_batch(tracer: Tracer, call: Call, table: Any, result: Any) -> bool:
+    """Whether a step learns again from the rows that it is to transform."""
+    if (
+        not functions(tracer, call.receiver)
+        or tables.length(result) != tables.length(table)
+        or tables.length(table) < 4
+    ):
+        return False
+    return not measure.is_map(tracer, call, result, table)
+
+
+class AmongTrainingRows:
+    """In a repair of such a model, it predicts each row together with the rows that it was fitted on."""
+
+    def __init__(self, model: Any, trained_on: Any) -> None:
+        self.model, self.trained_on = model, trained_on
+
+    def __getattr__(self, name: str) -> Any:
+        method = getattr(self.model, name)
+
+        def predict(table: Any) -> Any:
+            both = tables.stack(self.trained_on, table)
+            is_new = np.arange(tables.length(both)) >= tables.length(self.trained_on)
+            return hide.mix(lambda at: method(tables.take(both, at)), is_new)[is_new]
+
+        return predict if name in PREDICT_METHODS else method

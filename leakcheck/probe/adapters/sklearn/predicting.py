@@ -15,7 +15,7 @@ from ...core.tracer import Call, Tracer
 from ...protocol.ids import among
 from ...protocol.provenance import Marks, union
 from ...protocol.records import Array, Features, MoveKey, Prediction, Scoring
-from . import estimators
+from . import estimators, own_steps
 from .estimators import Fitted
 from .models import data_of, fitted_of
 from .used_columns import used_by
@@ -67,6 +67,11 @@ def shadow_prediction(tracer: Tracer, model: Any, table: Any, result: Any, predi
     )
 
 
+def _as_planned(tracer: Tracer, call: Call, fitted: Fitted) -> Any:
+    trained_on = tracer.learned.get(("trained on", fitted.fit)) if call.site in tracer.plan.hide.steps else None
+    return call.receiver if trained_on is None else own_steps.AmongTrainingRows(call.receiver, trained_on)
+
+
 def predicted(
     tracer: Tracer, call: Call, fitted: Fitted, table: Any, labels: Any, method: str | None, result: Any
 ) -> Prediction:
@@ -75,10 +80,12 @@ def predicted(
     given = features.describe(tracer, table, labels, used_by(tracer, model, table, labels))
     # A pipeline put together from steps that were fitted elsewhere.
     borrowed = union(tracer.shadows.marks(step) for step in estimators.steps(model)[:-1])
-    borrowed &= ~tracer.trace.fits[fitted.fit].lesson
+    borrowed &= ~(tracer.trace.fits[fitted.fit].lesson | fitted.settings)
     given.columns = [marks | borrowed for marks in given.columns] if borrowed else given.columns
     key = (*tracer.event(call.site, "predict"), 0)
-    prediction = record_prediction(tracer, key, model, fitted.fit, given, outputs(tracer, model, table, method, result))
+    prediction = record_prediction(
+        tracer, key, model, fitted.fit, given, outputs(tracer, _as_planned(tracer, call, fitted), table, method, result)
+    )
     prediction.chosen_by = tracer.provenance.chosen_by_scores(tracer.shadows.marks(model))
     return prediction
 
@@ -91,11 +98,12 @@ def _without_proxies(tracer: Tracer, call: Call, fitted: Fitted) -> Call:
 
 def predict(tracer: Tracer, call: Call, fitted: Fitted) -> Any:
     call = _without_proxies(tracer, call, fitted)
+    table, model = data_of(call)[0], _as_planned(tracer, call, fitted)
     with tracer.muted():
-        result = call.run()
-    table = data_of(call)[0]
+        result = call.run() if model is call.receiver else getattr(model, call.name)(table)
     with tracer.watching(call.site):
         prediction = predicted(tracer, call, fitted, table, None, call.name, result)
+        prediction.by_batch = own_steps.predicts_by_batch(tracer, call, table, result)
         shadow_prediction(tracer, call.receiver, table, result, prediction)
         tracer.reached(prediction.path, prediction.features.rows)
     return result
