@@ -260,7 +260,7 @@ def adopt_list(tracer: Tracer, site: int, records: Any) -> Shadow:
     marks, before = tracer.shadows.marks(records), tracer.shadows.get(records)
     shadow = sources.give_origins(tracer, tracer.event(site, "source"), 0, records, rows, "list")
     shadow.marks |= marks
-    gathering.relate(tracer, gathering.among([before] if before else []), shadow)
+    gathering.relate(tracer, gathering.held_in([before] if before else []), shadow)
     items.remember(tracer, site, records, shadow)
     return shadow
 

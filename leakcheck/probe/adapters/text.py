@@ -21,7 +21,7 @@ from ..core import items as known_items
 from ..core import sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from ..protocol.ids import find, rows_at, unique
+from ..protocol.ids import among, find, rows_at, unique
 from ..protocol.provenance import either_way
 from ..protocol.records import Array, spaces_of
 
@@ -103,7 +103,7 @@ def _spelled(new: Any, old: Any) -> Any:
 def _change_copies(cells: Array, before: Array, free: Array) -> None:
     """Copies of a changed record change with it, so that a script that drops copies still drops them."""
     text = before.astype(str)
-    repeating = [n for n, column in enumerate(text.T) if len(np.unique(column)) < len(column)]
+    repeating = np.flatnonzero([len(np.unique(column)) < len(column) for column in text.T])
     if len(repeating) > _KEY_COLUMNS:
         codes = np.unique(text[:, repeating], axis=0, return_inverse=True)[1].ravel()
         changed = np.flatnonzero((cells.astype(str) != text).any(axis=1))

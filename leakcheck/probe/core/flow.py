@@ -391,5 +391,7 @@ def carry_marks(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], 
                 tracer.tag(call.site, item, marks)
     elif not sources.adopt(tracer, call, result, marks, [shadow for _, shadow in inputs]):
         tracer.tag(call.site, result, marks)
-        if (gathered := gathering.among(shadow for _, shadow in inputs)) and not isinstance(result, (float, np.number)):
+        if (gathered := gathering.held_in(shadow for _, shadow in inputs)) and not isinstance(
+            result, (float, np.number)
+        ):
             tracer.shadows.put(result, Shadow(marks=marks, extra=gathered))  # the same items, held in another way

@@ -62,7 +62,7 @@ def _attach(tracer: Tracer, holder: list[Any], gathered: Gathered, lessons: int)
         tracer.shadows.put(holder, Shadow(marks=shadow.marks, extra=gathered))
 
 
-def among(shadows: Iterable[Shadow]) -> Gathered | None:
+def held_in(shadows: Iterable[Shadow]) -> Gathered | None:
     return next((shadow.extra for shadow in shadows if isinstance(shadow.extra, Gathered)), None)
 
 

@@ -162,7 +162,7 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
         if marks & tracer.provenance.lessons and (is_random(call) or call.name == "sample"):
             tracer.drawn_from[int(spaces_of(by_length[count])[0])] = marks & tracer.provenance.lessons
         histories = [other.history for other in inputs if other.rows is not None] if kind == "reshaped" else [0]
-        gathered = gathering.relate(tracer, gathering.among(inputs), shadow)
+        gathered = gathering.relate(tracer, gathering.held_in(inputs), shadow)
         # The cut of each window is no step in the history of the whole.
         shadow.history = reduce(and_ if gathered else or_, histories or [0])
     return True
