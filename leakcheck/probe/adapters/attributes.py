@@ -7,7 +7,7 @@ from typing import Any
 from ..core import tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
-from . import boosters, results, subscripts, unfollowed
+from . import results, subscripts, unfollowed, wrappers
 from .sklearn.estimators import Fitted
 
 _SHAPE_ATTRIBUTES = {
@@ -63,7 +63,7 @@ def _read_fitted(tracer: Tracer, site: int, model: Any, name: str, result: Any, 
         result = subscripts.fresh(result)
         tracer.tag(site, result, shadow.extra.curve)
     elif name == "fittedvalues" and ("holding", fit) in tracer.learned:
-        boosters.note_prediction(
+        wrappers.note_prediction(
             tracer, Call(site, None, name, model, (), {}), fit, None, result, tracer.learned["holding", fit]
         )
     elif name == "best_estimator_":

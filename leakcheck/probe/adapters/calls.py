@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, sources, tables
+from ..core import flow, tables
 from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..intervene import hide, perturb
 from ..protocol.provenance import Marks, union
-from . import combining, hand_scores, reductions, subscripts, text, unfollowed
+from . import combining, hand_scores, loading, numpy, reductions, subscripts, text, unfollowed
 from .pandas.names import SHIFTS, looks_ahead
 from .results import observe
 from .sklearn import scoring
@@ -64,7 +64,7 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             and (bool(call.kwargs.get("inplace")) or call.name in ("update", "insert", "fill"))
         )
         if call.package == "numpy" and result is None:
-            _changed_first_argument(tracer, call, inputs, extra)
+            numpy.changed_first_argument(tracer, call, inputs, extra)
         before = tracer.shadows.get(call.receiver)
         call.in_place = augmented or in_place or "out" in call.kwargs
         observe(tracer, call, call.receiver if in_place else result, inputs, extra)
@@ -75,19 +75,9 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             after.owner = before.owner
             subscripts.update_owner(tracer, call.receiver, after)
         reductions.note_lag(tracer, call, result)
-        sources.note_write(tracer, call, result)
+        loading.note_write(tracer, call, result)
         unfollowed.note_result(tracer, call, result)
     return perturb.at_outcome(tracer, result) if tracer.plan.shuffle.outcome else result
-
-
-def _changed_first_argument(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
-    """`np.put`, `np.putmask` and `np.copyto` are assignments, and `np.add.at` sums up rows."""
-    if call.name in ("put", "putmask", "place") and len(call.args) == 3:
-        subscripts.write(tracer, call.site, call.args[0], None, *call.args[1:])
-    elif call.name == "copyto":
-        subscripts.write(tracer, call.site, call.args[0], None, call.kwargs.get("where", subscripts.ALL), call.args[1])
-    elif call.name == "at" and flow.row_carriers(tracer, list(call.args[1:])):
-        reductions.note(tracer, call, call.args[0], [each for each in inputs if each[0] is not call.args[0]], extra)
 
 
 def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import flow, measure, sources, summaries, tables, takes
+from ..core import measure, sources, summaries, tables, takes
 from ..core.flow import Carrier
 from ..core.measure import Kind, Step
 from ..core.shadows import Shadow
@@ -14,7 +14,7 @@ from ..core.tracer import Call, Tracer
 from ..protocol.ids import rows_at
 from ..protocol.provenance import NEIGHBOURS, OPAQUE, Marks, union
 from ..protocol.records import Array
-from . import reductions
+from . import maps, reductions, rowless
 
 
 def _take(tracer: Tracer, call: Call, result: Any, given: Carrier, positions: Array, extra: Marks) -> Shadow:
@@ -118,8 +118,8 @@ def follow(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], rows:
                 (value, shadow if shadow.rows is main else Shadow(marks=tracer.provenance.summarised(shadow.total())))
                 for value, shadow in inputs
             ]
-        new = flow.aligned_shadow(tracer, call, result, inputs, extra | _mixed(tracer, call, step, rows))
+        new = maps.aligned_shadow(tracer, call, result, inputs, extra | _mixed(tracer, call, step, rows))
     if new is None and step.kind is Kind.TAKE:
-        flow.carry_marks(tracer, call, result, inputs, extra)
+        rowless.carry_marks(tracer, call, result, inputs, extra)
         return True
     return new is not None and tracer.shadows.put(result, new)

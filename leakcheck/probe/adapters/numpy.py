@@ -1,10 +1,17 @@
-"""numpy: the calls whose kind is known, and need not be measured."""
+"""numpy."""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from ..core.tracer import Call
+from ..core import flow, tables, takes
+from ..core.flow import Carrier
+from ..core.tracer import UNCLAIMED, Call, Tracer
+from ..protocol.provenance import RANDOM, Marks, union
+from . import reductions, subscripts
+from .subscripts import key_marks
 
 MAPS = {
     "array", "asarray", "asanyarray", "ascontiguousarray", "astype", "copy", "where", "clip", "round", "nan_to_num",
@@ -16,3 +23,52 @@ POSITIONS = {"where", "nonzero", "flatnonzero", "argwhere", "setdiff1d", "inters
 
 def is_map(call: Call) -> bool:
     return call.name in MAPS or (isinstance(call.function, np.ufunc) and call.function.signature is None)
+
+
+ARRAY_FUNCTIONS = {"repeat", "tile", "delete", "take", "flipud", "array_split", "split", "vsplit"}
+
+
+def array_function(tracer: Tracer, call: Call, table: Any) -> Any:
+    """Repeat a numpy call on the row numbers. One that works across columns is left to be measured."""
+    rest = call.args if call.receiver is table else call.args[1:]
+    count, flat = tables.length(table), len(table.shape) == 1
+    if call.name == "tile":
+        repeats = np.atleast_1d(call.argument(1, "reps"))
+        along_rows = len(repeats) == len(table.shape) and (repeats[1:] == 1).all()
+        rest = (int(repeats[0]),)
+    else:
+        default = 0 if flat or "split" in call.name or call.name == "flipud" else None
+        along_rows = (rest[1] if len(rest) > 1 else call.kwargs.get("axis", default)) == 0
+    if not along_rows:
+        return UNCLAIMED
+    result = call.run()
+    with tracer.watching(call.site):
+        options = {} if call.name == "tile" else call.kwargs
+        found = getattr(np, call.name.replace("vsplit", "split"))(np.arange(count), *rest, **options)
+        picked_by = union(key_marks(tracer, call.site, value) for value in rest)
+        how = ("draw" if picked_by & RANDOM else "slice", call.name)
+        if type(result) is list:
+            result = [takes.select(tracer, call.site, how, table, *pair) for pair in zip(result, found)]
+        elif np.ndim(found) == 1:
+            result = takes.select(tracer, call.site, how, table, result, found, picked_by)
+    return result
+
+
+def changed_first_argument(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
+    """`np.put`, `np.putmask` and `np.copyto` are assignments, and `np.add.at` sums up rows."""
+    if call.name in ("put", "putmask", "place") and len(call.args) == 3:
+        subscripts.write(tracer, call.site, call.args[0], None, *call.args[1:])
+    elif call.name == "copyto":
+        subscripts.write(tracer, call.site, call.args[0], None, call.kwargs.get("where", subscripts.ALL), call.args[1])
+    elif call.name == "at" and flow.row_carriers(tracer, list(call.args[1:])):
+        reductions.note(tracer, call, call.args[0], [each for each in inputs if each[0] is not call.args[0]], extra)
+
+
+def claim(tracer: Tracer, call: Call) -> Any:
+    if call.name not in ARRAY_FUNCTIONS or not (call.package == "numpy" or tables.kind(call.receiver) == "index"):
+        return UNCLAIMED
+    table = call.inputs()[0]
+    shadow = tracer.shadows.with_rows(table)
+    return (
+        array_function(tracer, call, table) if shadow and not shadow.flipped and tables.is_table(table) else UNCLAIMED
+    )

@@ -14,7 +14,7 @@ from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.provenance import NEIGHBOURS, RANDOM, Marks, union
-from . import combining, measured, picks, python, reductions, selections, subscripts, text
+from . import combining, draws, loading, maps, measured, picks, python, reductions, rowless, subscripts, text
 from . import numpy as numpy_calls
 from .pandas import grouping, reshaping
 from .pandas import names as pandas_calls
@@ -115,7 +115,7 @@ def observe(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extr
         return  # Python handed back what the script's own steps made, and those were followed
     if rows and boxed and unpacks and tables.length(result) < 0 and not isinstance(result, (float, np.number)):
         return
-    if hasattr(result, "fit") and not tables.is_table(result) and not sources.is_loader(call):
+    if hasattr(result, "fit") and not tables.is_table(result) and not loading.is_loader(call):
         prefit = "prefit" in (*call.kwargs, *map(str, [call.kwargs.get("cv")])) or "Frozen" in call.name
         marks = union(
             (tracer.shadows.marks(value) if prefit else estimators.settings_of(tracer, value))
@@ -125,18 +125,18 @@ def observe(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], extr
         original = tracer.shadows.get(call.argument(0))
         if call.name in ("deepcopy", "copy") and original is not None and isinstance(original.extra, Fitted):
             tracer.shadows.put(result, replace(original))
-    elif sources.is_random(call) and (not rows or not tables.width(result)):
+    elif loading.is_random(call) and (not rows or not tables.width(result)):
         marks = union(shadow.total() | shadow.picked_by for _, shadow in inputs)
         marks &= tracer.provenance.origins if rows else marks  # a draw around given values is a new source
-        is_draw = marks and not rows and call.name in selections.RANDOM_METHODS
-        if is_draw or not sources.adopt(tracer, call, result, marks | extra):
+        is_draw = marks and not rows and call.name in draws.RANDOM_METHODS
+        if is_draw or not loading.adopt(tracer, call, result, marks | extra):
             tracer.tag(call.site, result, marks | extra | RANDOM)
         elif rows and tables.length(result) == len(rows[0][1].rows):  # type: ignore[arg-type]
             tracer.link(rows[0][1].rows, tracer.shadows.get(result).rows)  # type: ignore[arg-type, union-attr]
     elif not rows and reductions.sums_up_plain_list(tracer, call, result):
         reductions.note_plain_list(tracer, call, result, extra)
-    elif not rows or (sources.is_blank(call) and "like" not in call.name):
-        flow.carry_marks(tracer, call, result, inputs if not rows else [], extra)
+    elif not rows or (loading.is_blank(call) and "like" not in call.name):
+        rowless.carry_marks(tracer, call, result, inputs if not rows else [], extra)
     elif call.name == "eval" and tables.kind(result) == "frame":
         _assign_by_expression(tracer, call, result, rows[0][1], extra)
     else:
@@ -213,7 +213,7 @@ def _observe_rows(
         for part in result if type(result) is tuple else [result]:
             tracer.tag(call.site, part, marks)
     elif name in _RESHAPERS or isinstance(result, str):
-        flow.carry_marks(tracer, call, result, inputs, extra)
+        rowless.carry_marks(tracer, call, result, inputs, extra)
     elif tables.is_table(result) or isinstance(result, (float, np.number, tuple, dict)) or not _is_view(call, result):
         reductions.note(tracer, call, result, inputs, extra)
     else:
@@ -244,11 +244,11 @@ def _share_rows(
     for part in parts:
         turned = call.name in ("T", "transpose") and tables.width(part)
         product = call.name in ("matmul", "dot") and rows[0][1].flipped
-        shadow = None if turned or product else flow.aligned_shadow(tracer, call, part, inputs, extra)
-        shadow = shadow or (None if product else flow.flipped_shadow(call, part, inputs, extra))
+        shadow = None if turned or product else maps.aligned_shadow(tracer, call, part, inputs, extra)
+        shadow = shadow or (None if product else maps.flipped_shadow(call, part, inputs, extra))
         if shadow is None:
             return False
-        if sources.is_blank(call):
+        if loading.is_blank(call):
             shadow.marks, shadow.columns = 0, None
         tracer.shadows.put(part, shadow)
         items.remember(tracer, call.site, part, shadow)

@@ -12,7 +12,7 @@ from ..core.tracer import Call, Tracer
 from ..protocol.ids import unique
 from ..protocol.provenance import MISSINGNESS, NEIGHBOURS, RANDOM, Marks, all_members, are_several, union
 from ..protocol.records import Array, Pick
-from . import hand_scores, picks, text
+from . import hand_scores, loading, maps, picks, text
 from .pandas import grouping
 
 ALL = slice(None)
@@ -193,7 +193,7 @@ def _read_other(tracer: Tracer, site: int, base: Any, key: Any, result: Any, sha
     keys = tracer.shadows.with_rows(key)
     marks = tracer.provenance.as_choice(key_marks(tracer, site, key))
     if shadow is not None:
-        if isinstance(shadow.extra, dict) and sources.recall(tracer, result, shadow.extra.get(key)):
+        if isinstance(shadow.extra, dict) and loading.recall(tracer, result, shadow.extra.get(key)):
             return result
         named = isinstance(key, (str, int)) and key in (shadow.columns or ())
         marks |= shadow.column(key) if named else shadow.marks
@@ -207,7 +207,7 @@ def _read_other(tracer: Tracer, site: int, base: Any, key: Any, result: Any, sha
     if keys is not None and tables.is_table(result) and tables.length(result) == len(key) and not _is_mask(key):
         return _looked_up(tracer, key, result, Shadow(marks=marks))
     if type(base).__name__ == "NpzFile":
-        sources.adopt(tracer, Call(site, None, "load", None, (str(base.zip.filename),), {}), result)
+        loading.adopt(tracer, Call(site, None, "load", None, (str(base.zip.filename),), {}), result)
     elif marks:
         held = tracer.shadows.with_rows(result)
         result = fresh(result)
@@ -274,10 +274,10 @@ def _take_over_rows(tracer: Tracer, table: Any, indexer: str | None, row_key: An
     if space is not None and space.kind != "blank":
         assert shadow.rows is not None
         if _is_all(row_key):
-            flow.aligned_rows(tracer, "setitem", table, [(table, shadow), (value, given)])
+            maps.aligned_rows(tracer, "setitem", table, [(table, shadow), (value, given)])
             shadow.history |= given.history if len(given.rows) == len(shadow.rows) else 0
     elif _is_all(row_key):
-        found = flow.aligned_rows(tracer, "setitem", table, [(value, given)])
+        found = maps.aligned_rows(tracer, "setitem", table, [(value, given)])
         if found is not None:
             shadow.rows, shadow.history, shadow.picked_by = found[0], given.history, given.picked_by
     elif shadow.rows is not None:
@@ -328,7 +328,7 @@ def write(tracer: Tracer, site: int, base: Any, indexer: str | None, key: Any, v
     whole = _is_all(row_key) and not tables.width(key)
     steering = key_marks(tracer, site, key if tables.width(key) else row_key) & ~MISSINGNESS if not whole else 0
     if not whole:
-        flow.note_fill(tracer, "setitem", marks, steering)
+        maps.note_fill(tracer, "setitem", marks, steering)
         # Positions only say where a value goes; a mask such as `x > limit` is part of the value.
         steering = steering & ~RANDOM if _is_mask(key if tables.width(key) else row_key) else 0
     if not tables.width(base):

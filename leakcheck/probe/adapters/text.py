@@ -20,7 +20,7 @@ import numpy as np
 from ..core import items as known_items
 from ..core import sources, tables
 from ..core.shadows import Shadow
-from ..core.tracer import Call, Tracer
+from ..core.tracer import UNCLAIMED, Call, Tracer
 from ..protocol.ids import among, find, rows_at, unique
 from ..protocol.provenance import either_way
 from ..protocol.records import Array, spaces_of
@@ -267,3 +267,12 @@ def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
         if rows is not None:
             return own_origin(tracer, site, items, Shadow(rows, tracer.shadows.marks(items)))
     return None
+
+
+def claim(tracer: Tracer, call: Call) -> Any:
+    if call.name not in ("open", "read_text") or tracer.is_own(call.function):
+        return UNCLAIMED
+    result = call.run()
+    with tracer.watching(call.site):
+        return opened(tracer, call, result)
+    return result

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
@@ -52,3 +52,14 @@ def note_result(tracer: Tracer, call: Call, result: Any) -> None:
     beside = any(s.rows is not None and not modelled for s, modelled in given)
     if any(modelled for _, modelled in given) and beside:
         tracer.note_unseen(call.site, "a model whose fit could not be followed was scored")
+
+
+def run_evaluator(tracer: Tracer, call: Call, run: Callable[[Tracer, Call], Any], table: Any, labels: Any) -> Any:
+    """A call that fits and scores models out of sight."""
+    if tracer.event(call.site, "aside")[1] == 0:
+        tracer.trace.aside.append((call.site, f"The scores inside `{call.name}` are not audited."))
+    with tracer.muted():
+        result = run(tracer, call)
+    lesson = tracer.shadows.marks(result) & tracer.provenance.lessons & ~tracer.shadows.marks(table)
+    note_inner_score(tracer, call.site, table, labels, lesson)
+    return result

@@ -38,6 +38,7 @@ from .shadows import Shadow, Shadows
 # A site that acts more often than this is a numerical loop, not a step of the study.
 EVENTS_PER_SITE = 3000
 SOURCES_PER_SITE = 200
+UNCLAIMED = object()  # an adapter's answer to a call that is not its own
 
 
 @dataclass

@@ -9,7 +9,7 @@ from ...core import flow, tables
 from ...core.shadows import Shadow
 from ...core.tracer import Call, Tracer
 from ...protocol.provenance import union
-from .. import combining
+from .. import combining, maps
 from ..vocabulary import WHOLE_COLUMN_FUNCTIONS
 from .grouping import Grouping, shadow_result
 
@@ -62,7 +62,7 @@ def with_callbacks(tracer: Tracer, call: Call, shadow: Shadow, dispatch: Callabl
         if call.name == "assign":
             values = iter(value for _, value in returned)
             plain = call.mapped(lambda value: next(values) if is_callback(tracer, value) else value)
-            new = flow.aligned_shadow(tracer, plain, result, flow.carriers(tracer, plain.inputs()), 0)
+            new = maps.aligned_shadow(tracer, plain, result, flow.carriers(tracer, plain.inputs()), 0)
             tracer.shadows.put(result, new or Shadow(marks=shadow.total()))
         else:
             _shadow_applied(tracer, call, result, shadow, returned)

@@ -15,9 +15,8 @@ from ...core.tracer import Call, Tracer
 from ...protocol.ids import among
 from ...protocol.provenance import Marks, union
 from ...protocol.records import Array, Features, MoveKey, Prediction, Scoring
-from . import estimators, own_steps
+from . import estimators, models, own_steps
 from .estimators import Fitted
-from .models import data_of, fitted_of
 from .used_columns import used_by
 
 
@@ -92,13 +91,13 @@ def predicted(
 
 def _without_proxies(tracer: Tracer, call: Call, fitted: Fitted) -> Call:
     assert fitted.fit is not None
-    table = data_of(call)[0]
+    table = models.data_of(call)[0]
     return features.swap(call, table, features.prepared(tracer, tracer.trace.fits[fitted.fit].key[0], table))
 
 
 def predict(tracer: Tracer, call: Call, fitted: Fitted) -> Any:
     call = _without_proxies(tracer, call, fitted)
-    table, model = data_of(call)[0], _as_planned(tracer, call, fitted)
+    table, model = models.data_of(call)[0], _as_planned(tracer, call, fitted)
     with tracer.muted():
         result = call.run() if model is call.receiver else getattr(model, call.name)(table)
     with tracer.watching(call.site):
@@ -112,7 +111,7 @@ def predict(tracer: Tracer, call: Call, fitted: Fitted) -> Any:
 def predict_in_stages(tracer: Tracer, call: Call, fitted: Fitted) -> Iterator[Any]:
     """A booster's predictions after each round."""
     assert fitted.fit is not None
-    table = data_of(call)[0]
+    table = models.data_of(call)[0]
     given = features.describe(tracer, table)
     for result in call.run():
         key = (*tracer.event(call.site, "predict"), 0)
@@ -125,10 +124,10 @@ def predict_in_stages(tracer: Tracer, call: Call, fitted: Fitted) -> Iterator[An
 
 def score(tracer: Tracer, call: Call, search: bool = False) -> Any:
     """`model.score(X, y)`, or Keras's `evaluate`."""
-    fitted = fitted_of(tracer, call.receiver)
+    fitted = models.fitted_of(tracer, call.receiver)
     assert fitted is not None
     call = _without_proxies(tracer, call, fitted)
-    table, labels = data_of(call)
+    table, labels = models.data_of(call)
     lesson, before = 0, len(tracer.trace.scorings)
     with tracer.watching(call.site):
         prediction = predicted(tracer, call, fitted, table, labels, None, None)
@@ -185,7 +184,7 @@ def score_own_output(tracer: Tracer, site: int, number: int, labels: Any, metric
 
 def score_search_on_hidden(tracer: Tracer, call: Call) -> None:
     """In a nested rerun, score the search on the rows that it was denied."""
-    table, labels = data_of(call)
+    table, labels = models.data_of(call)
     main, _ = features.rows_of(tracer, table, labels)
     if call.site not in tracer.plan.hide.nested or main is None or main.rows is None:
         return

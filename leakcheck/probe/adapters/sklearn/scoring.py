@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core import features, flow, handmade, tables
+from ...core import features, flow, tables
 from ...core.shadows import Shadow
 from ...core.tracer import Call, Tracer
 from ...protocol.ids import among, find, isin, unique
 from ...protocol.provenance import Marks, are_several, indirectly, union
 from ...protocol.records import Array, Scoring, roots
-from .. import hand_scores, reductions
+from .. import hand_scores, handmade, reductions
 from ..vocabulary import METRIC_FUNCTIONS
 from . import estimators, models, predicting
 

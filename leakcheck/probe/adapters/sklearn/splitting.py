@@ -21,8 +21,7 @@ from ...core.tracer import Call, Tracer
 from ...protocol.ids import find, isin
 from ...protocol.provenance import RANDOM, either_way, union
 from ...protocol.records import Array, Event, Features, Prediction, Split
-from .. import selections
-from . import estimators, fit_cache, fold_models, models, own_steps, predicting
+from . import estimators, fit_cache, fold_models, models, own_steps, predicting, shuffling
 from .used_columns import used_by
 
 Folds = Iterable[tuple[Array, Array]]
@@ -73,10 +72,10 @@ def train_test_split(tracer: Tracer, call: Call) -> Any:
     with tracer.watching(call.site):
         shadow = tracer.shadows.with_rows(call.args[0])
         honest = shadow and _honest_folds(tracer, shadow, draw)
-    outputs, drawn = selections.with_row_numbers(tracer, call)
+    outputs, drawn = shuffling.with_row_numbers(tracer, call)
     with tracer.watching(call.site):
         moves_before = len(tracer.trace.moves)
-        outputs = selections.deal(tracer, call, ("split", call.name), outputs, drawn)
+        outputs = shuffling.deal(tracer, call, ("split", call.name), outputs, drawn)
         for move in tracer.trace.moves[moves_before : moves_before + 1]:
             np.random.set_state(tracer.plan.replay.states.get(move.key[:2], np.random.get_state()))
             split = Split(call.name, move.before, [(drawn[0], drawn[1])], honest or None, np.random.get_state())

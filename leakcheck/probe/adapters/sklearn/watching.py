@@ -11,7 +11,7 @@ from ...core import features, flow, tables
 from ...core.tracer import Call, Tracer
 from ...protocol.ids import POSITION
 from ...protocol.records import WATCHED, Array
-from .. import boosters, unfollowed
+from .. import unfollowed, wrappers
 from . import estimators
 from .estimators import Fitted
 
@@ -42,7 +42,7 @@ def carve(tracer: Tracer, labels: Any, count: int) -> tuple[Array, Array]:
 
 def _beside(tracer: Tracer, value: Any, trained: Array | None) -> list[tuple[Any, Array]]:
     """The tables in an argument, however they are packed, whose rows are not those to learn from."""
-    holding = boosters.holding_of(tracer, value)
+    holding = wrappers.holding_of(tracer, value)
     shadow = tracer.shadows.with_rows(value if holding is None else holding.table)
     if shadow is not None and shadow.rows is not None:
         same = (
@@ -79,13 +79,13 @@ def watch_training_rows(tracer: Tracer, call: Call, table: Any, labels: Any) -> 
     def swapped(value: Any) -> Any:
         if id(value) not in others:
             return type(value)(map(swapped, value)) if type(value) in (list, tuple) and len(value) <= 10 else value
-        holding = boosters.holding_of(tracer, value)
+        holding = wrappers.holding_of(tracer, value)
         if holding is None:
             return (
                 watched if np.ndim(value) == np.ndim(table) and np.shape(value)[1:] == np.shape(table)[1:] else outcomes
             )
         made_by = features.swap(features.swap(holding.made_by, holding.table, watched), holding.labels, outcomes)
-        return boosters.wrap(tracer, made_by)
+        return wrappers.wrap(tracer, made_by)
 
     return learning.mapped(swapped)
 

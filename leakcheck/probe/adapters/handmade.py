@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ..adapters.sklearn import models, predicting
+from ..core import features, lookup, tables
+from ..core.tracer import Tracer
 from ..protocol.ids import isin, unique
 from ..protocol.provenance import Marks, union
 from ..protocol.records import HANDMADE, Lesson
-from . import features, lookup, tables
-from .tracer import Tracer
+from .sklearn import models, predicting
 
 
 def _supervised(tracer: Tracer, marks: Marks, outcome: Marks) -> list[Lesson]:
