@@ -107,8 +107,14 @@ def code_leaks(lineage: Lineage, assessment: Assessment, outcome: Outcome, decla
         leaks += exclusions.dropped_by_fit(lineage, fold, outcome)
         leaks += Examiner(lineage, assessment, fold, outcome, declared.time).leaks()
     grave = {lineage.place(leak.site) for leak in leaks if leak.rule == "labels-in-features"}
-    for leak in leaks:  # the counts under a mean of outcomes are part of that leak
-        leak.silent |= leak.rule in LABEL_FREE and lineage.place(leak.site) in grave
+    encodings = union(leak.flow.lesson.bit for leak in leaks if leak.rule == "labels-in-features" and leak.flow)
+    for leak in (leak for leak in leaks if leak.rule in LABEL_FREE):
+        # The counts under a mean of outcomes are part of that leak.
+        counts = leak.flow.lesson.bit if leak.flow and leak.flow.lesson.groups is not None else 0
+        reached = [marks for marks in assessment.first.train_columns if marks & counts]
+        leak.silent |= lineage.place(leak.site) in grave or (
+            bool(reached) and all(marks & encodings for marks in reached)
+        )
     return merged(
         leaks + exclusions.dropped_by_later_values(lineage, assessment.first, outcome, list(declared.known_after))
     )

@@ -49,6 +49,11 @@ class _Filters:
         """Rows judged by their error, or by the features of their own class. The ids alone show that."""
         marks, outcome = self.deciding(move), self.outcome
         lessons = self.lineage.lessons(marks)
+        judged = [each.features.rows for each in self.lineage.trace.predictions if each.bit & marks]
+        judged = judged or [each.rows for each in lessons] or [move.before]
+        tested = np.concatenate([roots(self.fold.rows), self.lineage.relatives(roots(self.fold.rows))])
+        if not any(rows is not None and isin(roots(rows), tested).any() for rows in judged):
+            return False  # only training rows were at risk
         if marks & self.predictions or any(each.kind == "model" for each in lessons):
             return outcome.steers(all_members(marks) if move.kind == "slice" else marks)
         of_features = [each for each in lessons if union(each.operands) & ~outcome.origins or not each.operands]

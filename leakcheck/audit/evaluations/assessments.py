@@ -91,7 +91,9 @@ class Assessment:
     def printed(self) -> list[str]:
         """The metrics that the script computed."""
         found: list[str] = []
-        for name in (name for scoring in self.written[0].scorings for name in scoring.metric.split(",")):
+        for name in (
+            name for scoring in (self.written or self.folds)[0].scorings for name in scoring.metric.split(",")
+        ):
             if name == "confusion":
                 found += ["sensitivity", "specificity"]
             else:
@@ -388,7 +390,12 @@ def find_assessments(lineage: Lineage) -> list[Assessment]:
     for assessment in results:  # of many models compared on the same rows, the result is the one that was picked
         rivals = [each for each in assessment.rivals if each.role == "result"]
         if assessment.pick is not None and len(assessment.rivals) >= FEWEST_RIVALS and len(rivals) > 1:
-            values = merits(assessment, [each.folds for each in rivals], assessment.pick.marks)
+            later = set(map(id, lineage.trace.scorings[assessment.pick.clock :]))
+            again = [any(id(scoring) in later for scoring in each.first.trial.scorings) for each in rivals]
+            # The one that the script goes on to score is its winner, whatever it was picked by.
+            values = (
+                again if sum(again) == 1 else merits(assessment, [each.folds for each in rivals], assessment.pick.marks)
+            )
             for number, each in enumerate(rivals):
                 each.role = "result" if number == np.argmax(values) else "tuning"
     return assessments

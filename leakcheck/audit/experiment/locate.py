@@ -302,6 +302,10 @@ class Locator:
             return [self._leak("fit-before-split", self.fold.fit.key[0], effect, Remedy(impossible=CANNOT_REDO))]
         if difference is Difference.SCORED:
             return Independent()  # a rank or a quantile of the predictions looks at no outcome
+        fit = self.fold.fit
+        if difference is Difference.BEHAVIOUR and fit.held is not None and isin(self.fold.rows, fit.held).any():
+            effect = "the model, one of whose steps holds a table with them"
+            return [self._leak("fit-before-split", fit.key[0], effect, Remedy(hide={fit.key[0]}))]
         if difference is Difference.BEHAVIOUR and self._predicts_by_batch():
             site = self.fold.predictions[0].key[0]
             effect = "what the model predicts here for the others: one of its steps learns again from each batch"

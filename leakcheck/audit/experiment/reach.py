@@ -33,6 +33,8 @@ def unknown_step(lineage: Lineage, fold: Fold) -> str | None:
     if any(fit.runs_own_code for fit in fold.fits):
         return "it runs code of the author's that the trace does not enter"
     test = lineage.real(fold.rows)
+    if len({space.kind for space in lineage.spaces(test)}) > 1:
+        return "its test rows come from sources of different kinds"
     if any(space.is_adrift or space.plain for space in lineage.spaces(test)) and lineage.trace.files_read:
         return "its rows passed through plain Python lists"
     return None

@@ -197,6 +197,9 @@ class Subject:
             perturb.relabelled = self.sides.withheld if self.is_apart else self._later_half
         if features:
             perturb.features, perturb.distorted = self._feature_origins, self._later_half
+        for name in ("relabelled", "distorted"):
+            rows = getattr(perturb, name)
+            setattr(perturb, name, rows[~isin(rows, self.trace.ambiguous)])
         spaces = {space.key: index for index, space in self.trace.spaces.items()}
         watch = Watch(wanted=self._wanted)
         return replace(

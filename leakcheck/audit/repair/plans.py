@@ -225,6 +225,8 @@ def requests(
         splits = [(train, test, ids[~isin(ids, np.concatenate([train, test]))]) for train, test in drawn]
     if len(remedy.dealt) or len(remedy.restored):
         case.cohort.outcome.add(*case.cohort.outcome.from_source(np.union1d(remedy.dealt, remedy.restored)))
+        if len(splits) == 1 and len(remedy.dealt):  # which of them a holdout gets is luck, so it is dealt several times
+            splits *= min(_MOST_REPEATS, round(len(ids) / len(splits[0][1])))
         splits = [_with_dealt(rows, remedy.dealt, number, seed) for number, rows in enumerate(splits)]
     found = []
     for fold, cut, rows in zip(cycle(folds), cycle(cuts), splits):

@@ -88,6 +88,8 @@ def _run(tracer: Tracer, call: Call, rows: list[Carrier]) -> Any:
             return hide.run_looking_back(call)
         if call.name in SHIFTS:
             return call.run()  # the same line makes leads and lags
+        if isinstance(order := rows[0][1].extra, numpy.Order) and rows[0][1].rows is not None:
+            return numpy.ranks_among(order, ~tracer.hidden(rows[0][1].rows))
         if tables.length(rows[0][0]) < 0:
             tracer.trace.unrepaired.append(call.site)
             return call.run()

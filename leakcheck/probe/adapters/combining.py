@@ -10,7 +10,7 @@ from ..core import flow, sources, tables
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import first_occurrences
-from ..protocol.provenance import Marks, union
+from ..protocol.provenance import Marks, all_members, union
 from ..protocol.records import COPY, Array, Move, roots, spaces_of
 from . import maps
 
@@ -64,9 +64,26 @@ def _is_made_of_rows(tracer: Tracer, result: Any, part: Any) -> bool:
     return bool(tables.width(result) and tracer.shadows.marks(part) & tracer.provenance.origins and tracer.touched)
 
 
+def _claim_derived_rows(tracer: Tracer, site: int, parts: list[Any]) -> None:
+    """Rows of no file that were computed from the columns of the file's rows beside them are synthetic."""
+    shadows = [
+        (shadow, tracer.space(shadow.rows))
+        for part, shadow in flow.row_carriers(tracer, parts)
+        if tables.width(part) > 1
+    ]
+    real = [shadow for shadow, space in shadows if space and space.kind == "file"]
+    columns = union(shadow.total() for shadow in real) & tracer.provenance.origins
+    for shadow, space in shadows:
+        is_foreign = space is not None and (space.is_adrift or space.kind == "generated")
+        if is_foreign and shadow.rows is not None and all_members(shadow.total()) & columns:
+            flow.synthesise(tracer, site, shadow, len(shadow.rows), np.concatenate([each.rows for each in real]))
+            shadow.marks, shadow.columns = shadow.total() & columns, None
+
+
 def stacked(tracer: Tracer, site: int, result: Any, parts: list[Any]) -> Shadow | None:
     """The shadow of parts laid one below the other."""
     _claim_drawn_rows(tracer, site, parts)
+    _claim_derived_rows(tracer, site, parts)
     shadows = [tracer.shadows.with_rows(part) for part in parts]
     heights = [1 if tables.width(result) and np.ndim(part) < 2 else max(tables.length(part), 0) for part in parts]
     heights = [

@@ -35,6 +35,7 @@ _ADAPTERS = (polars, text, boosters, wrappers, imblearn, protocol, own_calls, me
 def dispatch(tracer: Tracer, call: Call) -> Any:
     if call.name == "append" and type(call.receiver) is list:  # often hot, and its items keep their own shadows
         tracer.tag(call.site, call.receiver, call.loose)
+        tracer.appended[id(call.receiver)] = call.site
         return call.run()
     if tracer.provenance.scores and "sort" in call.name:
         keys = rowless.sort_keys(tracer, call)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from ..core import flow, tables, takes
 from ..core.flow import Carrier
 from ..core.tracer import UNCLAIMED, Call, Tracer
 from ..protocol.provenance import RANDOM, Marks, union
+from ..protocol.records import Array
 from . import reductions, subscripts
 from .subscripts import key_marks
 
 MAPS = {
     "array", "asarray", "asanyarray", "ascontiguousarray", "astype", "copy", "where", "clip", "round", "nan_to_num",
     "zeros_like", "ones_like", "empty_like", "full_like", "isin", "select", "tolist", "float32", "float64", "transpose",
-    "delete", "filled", "any", "all",
+    "delete", "filled", "MaskedArray", "masked_array", "any", "all",
 }  # fmt: skip
 POSITIONS = {"where", "nonzero", "flatnonzero", "argwhere", "setdiff1d", "intersect1d", "union1d"}
 
@@ -72,3 +74,28 @@ def claim(tracer: Tracer, call: Call) -> Any:
     return (
         array_function(tracer, call, table) if shadow and not shadow.flipped and tables.is_table(table) else UNCLAIMED
     )
+
+
+@dataclass
+class Order:
+    """Kept beside the result of `argsort`, whose rows are places in a ranking. Sorting that again gives ranks."""
+
+    table: Any
+
+
+def note_order(tracer: Tracer, call: Call, result: Any, given: Carrier, extra: Marks) -> bool:
+    table, shadow = given
+    axis = call.argument(1 if call.receiver is None else 0, "axis")
+    if tables.length(table) != tables.length(result) or (tables.width(table) and axis != 0):
+        return False
+    is_rank = isinstance(shadow.extra, Order)
+    extra |= reductions.learn_from(tracer, call, [given]) if is_rank else 0
+    return tracer.shadows.put(result, shadow.but(marks=shadow.marks | extra, extra=None if is_rank else Order(table)))
+
+
+def ranks_among(order: Order, visible: Array) -> Array:
+    """Each row's rank among the visible ones, on the scale of all rows."""
+    values = tables.as_array(order.table)
+    columns = values.reshape(len(values), -1).T
+    ranks = np.column_stack([np.searchsorted(np.sort(column[visible]), column) for column in columns])
+    return np.asarray((ranks.clip(max=visible.sum() - 1) * len(values) // visible.sum()).reshape(values.shape))

@@ -55,12 +55,15 @@ def rewrites_column(call: Call, inputs: list[Carrier]) -> bool:
 
 
 def note_absent(lesson: Lesson, values: Any) -> None:
-    """pandas skips gaps, so a column that is blanked for the test rows teaches nothing about them."""
-    absent = _NONE_ABSENT
+    """Gaps and masked cells are skipped, so a column that is blanked for the test rows teaches nothing about them."""
+    absent: Any = _NONE_ABSENT
     if tables.is_pandas(values) and len(values) == len(lesson.rows) >= _LONG_LIST and values.size:
         absent = np.asarray(tables.column_at(values, 0).isna())
         if tables.width(values) and absent.any():
             absent = np.asarray(values.isna().all(axis=1))
+    elif isinstance(values, np.ndarray) and values.dtype.kind == "f" and len(values) == len(lesson.rows) >= _LONG_LIST:
+        gaps = np.ma.getmask(values) | (np.isnan(np.ma.getdata(values)) if lesson.name.startswith("nan") else False)
+        absent = np.asarray(gaps).reshape(len(values), -1).all(axis=1) if np.ndim(gaps) else absent
     earlier = lesson.absent
     lesson.absent = absent if earlier is None else earlier & absent if len(earlier) == len(absent) else _NONE_ABSENT
 

@@ -57,6 +57,12 @@ def _assign_by_expression(tracer: Tracer, call: Call, result: Any, shadow: Shado
     tracer.shadows.put(result, shadow.but(columns=columns))
 
 
+def _goes_on(tracer: Tracer, model: Any, marks: Marks) -> Fitted | None:
+    """New settings leave a model fitted, and a warm start goes on from there."""
+    fitted = getattr(tracer.shadows.get(model), "extra", None)
+    return replace(fitted, settings=fitted.settings | marks) if isinstance(fitted, Fitted) else None
+
+
 def _grow(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> None:
     """A list, dict or model that was changed in place."""
     holder, added = call.receiver, call.argument(0)
@@ -77,7 +83,9 @@ def _grow(tracer: Tracer, call: Call, inputs: list[Carrier], extra: Marks) -> No
         marks = tracer.provenance.as_choice(
             extra | union(shadow.total() for value, shadow in inputs if value is not holder)
         )
-        tracer.shadows.put(holder, Shadow(marks=estimators.settings_of(tracer, holder) | marks))
+        tracer.shadows.put(
+            holder, Shadow(marks=estimators.settings_of(tracer, holder) | marks, extra=_goes_on(tracer, holder, marks))
+        )
     else:
         tracer.tag(
             call.site, holder, tracer.provenance.as_choice(extra) if call.name in ("remove", "discard") else extra
@@ -157,7 +165,13 @@ def _reshaped(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], ro
 
 def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) -> bool:
     """Whether to measure the step. Not where a name settles it, or where only a view or a blank array went in."""
-    if not tables.is_table(result) or tables.length(result) < 2 or call.function is None or call.in_place:
+    if (
+        not tables.is_table(result)
+        or tables.kind(result) == "index"
+        or tables.length(result) < 2
+        or call.function is None
+        or call.in_place
+    ):
         return False
     if any(tables.length(value) < (1 if shadow.flipped else sources.MIN_ROWS) for value, shadow in rows):
         return False
@@ -198,6 +212,8 @@ def _observe_rows(
     positions = (
         name in numpy_calls.POSITIONS and len(call.args) <= (1 if name == "where" else 2) and call.receiver is None
     )
+    if name == "argsort" and tables.is_table(result) and numpy_calls.note_order(tracer, call, result, rows[0], extra):
+        return
     positions |= name in pandas_calls.SET_OPERATIONS and tables.kind(call.receiver) == "index"
     unknown = not positions and _is_unknown(tracer, call, result, rows)
     if unknown and measured.follow(tracer, call, result, inputs, rows, extra):
@@ -208,7 +224,7 @@ def _observe_rows(
     extra |= NEIGHBOURS if name in pandas_calls.FROM_NEIGHBOURS else 0
     if not positions and _share_rows(tracer, call, result, inputs, rows, extra):
         return
-    if positions or name == "argsort":
+    if positions or name == "argsort" or tables.kind(result) == "index":
         marks = extra | union(shadow.total() | shadow.picked_by for _, shadow in inputs)
         for part in result if type(result) is tuple else [result]:
             tracer.tag(call.site, part, marks)

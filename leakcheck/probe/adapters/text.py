@@ -11,17 +11,17 @@ import json
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Callable
 
 import numpy as np
 
 from ..core import items as known_items
-from ..core import sources, tables
+from ..core import sources, tables, takes
 from ..core.shadows import Shadow
 from ..core.tracer import UNCLAIMED, Call, Tracer
-from ..protocol.ids import among, find, rows_at, unique
+from ..protocol.ids import among, find, isin, rows_at, unique
 from ..protocol.provenance import either_way
 from ..protocol.records import Array, spaces_of
 
@@ -46,6 +46,18 @@ class PlainTable:
     rows: Array
     columns: list[Array]
     values: list[set[Any]]
+    alike: list[int]  # the ids of rows that were told apart only by their turn
+    dealt: Counter[Any] = field(default_factory=Counter)
+
+    def deal(self, wanted: Array, known: Array, key: list[int]) -> Array:
+        """Rows that look alike are dealt out in turn, so that a training list and a test list never share one."""
+        positions, sizes = find(wanted, known), np.bincount(known)
+        for number in np.flatnonzero(sizes[wanted] > 1):
+            turn = (*sorted(key), positions[number])
+            positions[number] = np.flatnonzero(known == wanted[number])[self.dealt[turn] % sizes[wanted[number]]]
+            self.dealt[turn] += 1
+            self.alike.append(int(self.rows[positions[number]]))
+        return positions
 
     @cached_property
     def distinct(self) -> int:
@@ -136,7 +148,7 @@ def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
     columns = [tables.as_column(column) for column in cells.T]
     tracer.plain_tables = [
         *tracer.plain_tables[1 - _LATEST_FILES :],
-        PlainTable(rows, columns, [set(each.tolist()) for each in columns]),
+        PlainTable(rows, columns, [set(each.tolist()) for each in columns], tracer.trace.ambiguous),
     ]
     return changed
 
@@ -199,25 +211,29 @@ def columns_of(items: list[Any]) -> dict[Any, Array]:
 
 def _positions(columns: list[Array], table: PlainTable) -> Array | None:
     """Where each row stands in the file, by the columns that still hold its values."""
-    pairs = []
+    options = []
     for column in columns:
         values = {value for value in column[:: max(1, len(column) // _VALUES_TRIED)].tolist() if value == value}
         homes = [n for n, known in enumerate(table.values) if len(values) > 1 and values <= known]
         for own in (table.columns[n] for n in homes):
-            present = np.flatnonzero(own == own)
-            for at in (np.arange(len(own)), present):
+            for at in (np.arange(len(own)), np.flatnonzero(own == own)):
                 if len(at) == len(column) and np.array_equal(own[at].astype(str), column.astype(str)):
                     return at
-        if homes:
-            pairs.append((len(values), column, table.columns[min(homes, key=lambda n: len(table.values[n]))]))
-    pairs.sort(key=lambda pair: -pair[0])
-    for count in range(min(_KEY_COLUMNS, len(pairs)), 0, -1):
-        codes = [np.unique(np.concatenate(pair[1:]).astype(str), return_inverse=True)[1] for pair in pairs[:count]]
-        wanted, known = np.split(np.column_stack(codes), [len(columns[0])])
-        positions = tables.match_rows(wanted, known)
-        if (positions >= 0).all() and len(unique(tables.row_hashes(known))) >= _DISTINCT * table.distinct:
-            return positions
-    return None
+        options.append((len(values), column, sorted(homes, key=lambda n: len(table.values[n]))[:_KEY_COLUMNS]))
+    count, key = len(columns[0]), list[int]()
+    codes = np.zeros(count + len(table.rows), dtype=np.int64)  # of the rows to find, then of the file's
+    for _, column, homes in sorted(options, key=lambda option: -option[0])[: 3 * _KEY_COLUMNS]:
+        for home in homes if len(unique(codes[count:])) < len(table.rows) else ():
+            own = np.unique(np.concatenate([column, table.columns[home]]).astype(str), return_inverse=True)[1]
+            finer = np.unique(codes * len(codes) + own, return_inverse=True)[1]
+            if isin(finer[:count], finer[count:]).all():
+                codes, key = finer, [*key, home]
+                break
+    return (
+        table.deal(codes[:count], codes[count:], key)
+        if len(unique(codes[count:])) >= _DISTINCT * table.distinct
+        else None
+    )
 
 
 def own_origin(tracer: Tracer, site: int, items: list[Any], shadow: Shadow) -> Shadow:
@@ -265,7 +281,11 @@ def recognise(tracer: Tracer, site: int, items: Any) -> Shadow | None:
         else:
             rows = None if positions is None else rows_at(table.rows, positions)
         if rows is not None:
-            return own_origin(tracer, site, items, Shadow(rows, tracer.shadows.marks(items)))
+            new = Shadow(rows, tracer.shadows.marks(items))
+            if positions is not None and len(rows) < len(table.rows):
+                key = (*tracer.event(tracer.appended.get(id(items), site), "move"), 0)
+                new = takes.moved(tracer, key, ("filter", "a loop"), new.but(rows=table.rows), positions)
+            return own_origin(tracer, site, items, new)
     return None
 
 

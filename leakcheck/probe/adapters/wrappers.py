@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core import features, flow, tables
+import numpy as np
+
+from ..core import features, flow, tables, takes
 from ..core.shadows import Shadow
 from ..core.tracer import UNCLAIMED, Call, Tracer
 from ..protocol.records import Array
@@ -135,6 +137,19 @@ def claim(tracer: Tracer, call: Call) -> Any:
     if wraps_data(call):
         return wrap(tracer, call)
     holding = holding_of(tracer, call.receiver)
+    if holding is not None and call.name in ("slice", "subset"):
+        result = call.run()
+        with tracer.watching(call.site):
+            parts = [tables.take(each, np.asarray(call.args[0])) for each in (holding.table, holding.labels)]
+            for whole, part in zip((holding.table, holding.labels), parts):
+                if (shadow := tracer.shadows.with_rows(whole)) is not None:
+                    key = (*tracer.event(call.site, "move"), 0)
+                    tracer.shadows.put(
+                        part, takes.moved(tracer, key, ("slice", call.name), shadow, np.asarray(call.args[0]))
+                    )
+            made_by = features.swap(features.swap(holding.made_by, holding.table, parts[0]), holding.labels, parts[1])
+            tracer.shadows.put(result, Shadow(extra=Holding(made_by, *parts)))
+        return result
     if holding is not None and call.name == "get_label":
         labels, shadow = call.run(), tracer.shadows.get(holding.labels)
         tracer.shadows.put(labels, shadow.but() if shadow else Shadow())

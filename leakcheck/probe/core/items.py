@@ -76,4 +76,6 @@ def shadow_of(tracer: Tracer, site: int, items: list[Any]) -> Shadow | None:
     whole.marks = union(known.shadow.total() for known in homes) | tracer.shadows.marks(items)
     if np.array_equal(rows, homes[0].rows):
         return whole
-    return takes.moved(tracer, (*tracer.event(site, "move"), 0), ("filter", "a loop"), whole, positions)
+    return takes.moved(
+        tracer, (*tracer.event(tracer.appended.get(id(items), site), "move"), 0), ("filter", "a loop"), whole, positions
+    )

@@ -87,6 +87,16 @@ class Shadows:
         shadow = entry[1]
         if shadow.rows is not None and not shadow.flipped and tables.length(value) not in (-1, len(shadow.rows)):
             shadow.rows = None  # resized in place, out of sight
+        elif (
+            shadow.columns
+            and shadow.rows is not None
+            and tables.kind(value) == "frame"
+            and len(shadow.columns) > len(value.columns)
+        ):
+            shadow = shadow.but(
+                columns={key: shadow.column(key) for key in value.columns}
+            )  # some were popped or deleted
+            self.put(value, shadow)
         return shadow
 
     def living(self) -> list[tuple[Any, Shadow]]:

@@ -113,6 +113,7 @@ class Tracer:
         self.steps: dict[Any, list[Any]] = {}  # what each site has been measured to be
         self.bodies: dict[tuple[str, int], range] = {}  # the statements of each function, by its file and line
         self.plain_tables: list[Any] = []  # files that the script reads as text
+        self.appended: dict[int, int] = {}  # by a list's identity: the site that filled it
         self.lists: list[Any] = []  # the latest lists whose rows have ids
         self.just_learned: list[Lesson] = []
         self._counts: Counter[Any] = Counter()

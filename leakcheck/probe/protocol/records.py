@@ -186,6 +186,7 @@ class Fit:
     lesson: Marks
     watched: Array | None = None  # rows that decided when to stop
     consulted: Array | None = None  # rows that it was handed beside those to learn from
+    held: Array | None = None  # rows of tables among its settings
     runs_own_code: bool = False  # a library calls back into the script
     shuffled: bool = False  # its labels belong to its rows in another order, as in a permutation test
     random_state: int = 0  # a digest of numpy's global generator
@@ -299,6 +300,7 @@ class Trace:
     digests: dict[Event, Digests] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     unseen: list[tuple[int, str, bool]] = field(default_factory=list)  # see `Tracer.note_unseen`
+    ambiguous: list[int] = field(default_factory=list)  # ids of rows that may have been taken for each other
     opaque: list[int] = field(default_factory=list)  # sites whose step could not be measured
     aside: list[tuple[int, str]] = field(default_factory=list)  # a site, and a score there that was not audited
     unrepaired: list[int] = field(default_factory=list)  # sites where the plan could not be carried out

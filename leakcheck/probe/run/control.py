@@ -15,7 +15,7 @@ from ..adapters.pandas import grouping
 from ..core import flow, tables, takes
 from ..core.shadows import UNTAGGABLE, Shadow
 from ..core.tracer import Tracer
-from ..protocol.provenance import RANDOM, Marks, union
+from ..protocol.provenance import RANDOM, Marks, all_members, union
 
 _BUILT_BY_LOOP = "loop"
 
@@ -156,7 +156,12 @@ def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any, turns: list[in
     ):
         how = ("filter", "a loop")
         new = takes.moved(
-            tracer, (*tracer.event(site, "move"), 0), how, loop.iterated[0][1], np.array(turns), loop.decided_by
+            tracer,
+            (*tracer.event(site, "move"), 0),
+            how,
+            loop.iterated[0][1],
+            np.array(turns),
+            loop.decided_by | all_members(loop.decided_by) & tracer.provenance.origins,
         )
         new.marks, new.columns = marks or new.total(), None
     elif new is None and alike:

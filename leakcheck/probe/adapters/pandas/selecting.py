@@ -18,7 +18,7 @@ PANDAS_METHODS = {
     "sample": "draw", "head": "slice", "tail": "slice", "dropna": "filter", "drop": "filter", "query": "filter",
     "drop_duplicates": "filter", "sort_values": "filter", "sort_index": "filter", "take": "filter", "nth": "filter",
     "nlargest": "filter", "nsmallest": "filter", "reindex": "filter", "truncate": "filter", "repeat": "filter",
-    "get_group": "filter", "filter": "filter", "explode": "filter",
+    "get_group": "filter", "filter": "filter", "explode": "join",
 }  # fmt: skip
 _BLIND_TO_OTHER_COLUMNS = {"take", "head", "tail", "sample", "sort_values", "sort_index", "nlargest", "nsmallest"}
 _NUMBER = "@row"
@@ -72,6 +72,13 @@ def _shadow_pandas(tracer: Tracer, call: Call, table: Any, result: Any, position
     if positions is None:
         alike = result.index.nlevels == table.index.nlevels
         positions = tables.positions_by_index(result, table) if alike else np.array([-1])
+    if call.name == "reindex" and (positions < 0).any() and (positions >= 0).any() and shadow.rows is not None:
+        rows = shadow.rows[positions]
+        rows[positions < 0] = tracer.new_rows(
+            tracer.event(call.site, "space"), "file", int((positions < 0).sum()), "rows that were added"
+        )
+        tracer.shadows.put(result, shadow.but(rows=rows))
+        return result
     if (positions < 0).any():
         rowless.carry_marks(tracer, call, result, inputs, 0)
         return result

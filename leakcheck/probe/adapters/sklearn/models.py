@@ -34,6 +34,7 @@ def record_fit(
     values = None if labels is None else tables.as_vector(labels)
     tracer.trace.fits.append(Fit(key, tracer.path(key[0]), name, classifier, given, values, marks, settings, lesson))
     tracer.trace.fits[-1].parameters = estimators.parameters_of(model)
+    tracer.trace.fits[-1].held = own_steps.rows_held(tracer, model)
     tracer.trace.fits[-1].runs_own_code = bool(own_steps.functions(tracer, model))
     if os.getpid() != tracer.process:
         with open(os.path.join(tracer.folder, _MAIN_PROCESS_ONLY), "w"):
@@ -94,6 +95,7 @@ def as_planned(tracer: Tracer, call: Call) -> Call:
 
 def fit(tracer: Tracer, call: Call) -> Any:
     model, written = call.receiver, call
+    own_steps.hide_held(tracer, call.site, model)
     call = as_planned(tracer, call)
     table, labels = data_of(call)
     given = None

@@ -11,6 +11,7 @@ from ...core import flow, measure, tables
 from ...core.tracer import Call, Tracer
 from ...intervene import hide
 from ...protocol.provenance import Marks, either_way, union
+from ...protocol.records import Array
 from ..vocabulary import PREDICT_METHODS
 
 
@@ -89,3 +90,23 @@ class AmongTrainingRows:
             return hide.mix(lambda at: method(tables.take(both, at)), is_new)[is_new]
 
         return predict if name in PREDICT_METHODS else method
+
+
+def tables_held(tracer: Tracer, estimator: Any) -> dict[str, Any]:
+    """The settings that are tables of the script's rows, such as a reference population."""
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return {
+        name: value for name, value in settings.items() if tables.is_table(value) and tracer.shadows.with_rows(value)
+    }
+
+
+def rows_held(tracer: Tracer, estimator: Any) -> Array | None:
+    found = flow.row_carriers(tracer, list(tables_held(tracer, estimator).values()))
+    return np.concatenate([shadow.rows for _, shadow in found]) if found else None
+
+
+def hide_held(tracer: Tracer, site: int, estimator: Any) -> None:
+    for name, table in tables_held(tracer, estimator).items() if site in tracer.plan.hide.steps else ():
+        rows = flow.row_carriers(tracer, [table])[0][1].rows
+        assert rows is not None
+        estimator.set_params(**{name: tables.take(table, np.flatnonzero(~tracer.hidden(rows)))})

@@ -184,6 +184,7 @@ def cross_validate(tracer: Tracer, call: Call, search: bool = False) -> Any:
         with tracer.muted():
             return call.run()
     event, count = tracer.event(call.site, "split"), len(main.rows)
+    own_steps.hide_held(tracer, call.site, model)
     options["X"] = features.prepared(tracer, call.site, options["X"])
     if call.site in tracer.plan.hide.steps and event not in tracer.plan.redraw.splits:
         kept = takes.side(tracer, main.rows, "train")

@@ -36,12 +36,13 @@ def _fit_hidden(tracer: Tracer, call: Call, table: Any, rows: Array) -> Any:
             fitting.run()
             return step if call.name == "fit" else step.transform(table)
     twin = tracer.learned.get((id(step), *_twin_key(call, table))) or tracer.learned.get(_twin_key(call, table))
+    twin = twin or (step if all(tracer.shadows.marks(part) for part in estimators.steps(step)) else None)
     applies = call.name == "fit" or hasattr(step, _applier(call))
     if hidden.all() and (twin is None or not applies):
         tracer.trace.unrepaired.append(call.site)
         return call.run()
     if hidden.all():
-        vars(step).update(copy.deepcopy(vars(twin)))
+        vars(step).update({} if twin is step else copy.deepcopy(vars(twin)))
         return step if call.name == "fit" else getattr(step, _applier(call))(table)
     visible = takes.side(tracer, rows, "train")
     trained = features.take_rows(tracer, call, len(rows), visible).run()
