@@ -172,4 +172,8 @@ def prove(lab: Lab, first: Run, cases: list[Case], every_fold: bool) -> list[Cas
     whole = [all(case.corrected is None or case.corrected.exact for case, _ in each.members) for each in subjects]
     plans = [subject.plan(outcomes=True, features=both) for subject, both in zip(subjects, whole, strict=True)]
     finished = zip(subjects, lab.run(plans, "proving"), whole, strict=True)
-    return list(dict.fromkeys(case for subject, run, both in finished for case in _judge(lab, subject, run, both)))
+    refuted: list[Case] = []
+    for subject, run, both in finished:
+        subject.members = [pair for pair in subject.members if pair[0] not in refuted]  # by another of its folds
+        refuted += _judge(lab, subject, run, both)
+    return refuted

@@ -189,7 +189,12 @@ def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) ->
 
 def _is_view(call: Call, result: Any) -> bool:
     """Any other object that is made from rows, such as a density or a spline, has learned from them."""
-    return isinstance(result, Iterable) or {call.package, type(result).__module__.partition(".")[0]} <= _LAZY
+    is_numbers = (
+        type(result) is list and call.package != "builtins" and all(type(item) is float for item in result[:20])
+    )
+    return not is_numbers and (
+        isinstance(result, Iterable) or {call.package, type(result).__module__.partition(".")[0]} <= _LAZY
+    )
 
 
 def _observe_rows(

@@ -34,7 +34,7 @@ class Grouping:
 
     def by(self, codes: Array, positions: Array) -> Any:
         """These rows, grouped by these codes."""
-        grouped = self.table.iloc[positions].groupby(codes[positions], group_keys=False)
+        grouped = self.table.iloc[positions].groupby(codes[positions])
         if self.selection is None and tables.kind(self.table) == "frame":
             used = [getattr(values, "name", None) for values, _ in self.keys]
             return grouped[[key for key in self.table.columns if key not in used]]
