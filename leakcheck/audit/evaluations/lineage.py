@@ -151,8 +151,9 @@ class Lineage:
                     known = merged.setdefault(min(spaces_in(end)), np.full(len(ids), -1))
                     known[at >= 0] = end[at[at >= 0]]
             for space, counterpart in merged.items():
-                reached |= {space} | spaces_in(counterpart[counterpart >= 0])
-                found.append(counterpart)
+                if new := ({space} | spaces_in(counterpart[counterpart >= 0])) - reached:  # or it would never end
+                    reached |= new
+                    found.append(counterpart)
         return found
 
     @cached_property
