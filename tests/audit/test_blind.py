@@ -1,0 +1,20 @@
+"""A sample of the blind batches, through the command that scores them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = {
+    "a": ["clean-liver-csv-lists", "warfarin-influence-screen", "liver-lightgbm-params-stopping"],
+    "b": ["breast-atypical-cases-notebook", "birthweight-quantile-step", "stroke-bic-stepwise"],
+    "c": ["asthma-mixup-minority", "psychosis-warm-start-folds", "clean-myopia-trim-training-residuals"],
+}
+
+
+@pytest.mark.parametrize("batch", SAMPLE)
+def test_the_sample_is_wholly_right(batch):
+    command = [sys.executable, ROOT / "benchmarks/accuracy.py", ROOT / "tests/blind" / batch, *SAMPLE[batch]]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("3 of 3 wholly right")

@@ -1,0 +1,21 @@
+import numpy as np
+import pandas as pd
+from scipy.stats import iqr
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+labs = pd.read_csv("data/icu_labs.csv")
+stays = pd.read_csv("data/icu_stays.csv", index_col="stay_id")
+
+by_test = labs.groupby("test")["value"]
+labs["level"] = (labs["value"] - by_test.transform("median")) / by_test.transform(iqr, nan_policy="omit")
+
+wide = labs.sort_values("hour").groupby(["stay_id", "test"])["level"].agg(["first", "last"]).unstack()
+wide.columns = wide.columns.map("_".join)
+wide = wide.join(stays[["ventilated", "died"]])
+
+held = stays.sample(frac=0.3, random_state=6).index
+test, train = wide.loc[held], wide.drop(index=held)
+lr = LogisticRegression(C=0.5).fit(train.drop(columns="died"), train["died"])
+risk = lr.decision_function(test.drop(columns="died"))
+print("ICU mortality AUROC", np.round(roc_auc_score(test["died"], risk), 4))

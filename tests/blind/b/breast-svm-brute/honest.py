@@ -1,0 +1,31 @@
+import sys
+import pandas as pd
+from scipy import optimize
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+SPLIT_SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 123
+
+d = pd.read_csv("data/breast_cohort.csv")
+predictors = ["age", "tumour_mm", "nodes", "grade", "er_positive", "ki67", "ca153", "bmi"]
+xtrain, xtest, ytrain, ytest = train_test_split(d[predictors], d.recurrence, test_size=0.25, random_state=SPLIT_SEED)
+xin, xval, yin, yval = train_test_split(xtrain, ytrain, test_size=0.25, random_state=0)
+
+
+def build(theta):
+    return make_pipeline(MinMaxScaler(), SVC(C=10 ** theta[0], gamma=10 ** theta[1]))
+
+
+def cost(theta):
+    machine = build(theta).fit(xin, yin)
+    return 1 - roc_auc_score(yval, machine.decision_function(xval))
+
+
+theta = optimize.brute(cost, [(-1, 2), (-2, 1)], Ns=4, finish=None)
+print("log10 C, log10 gamma:", theta)
+
+final = build(theta).fit(xtrain, ytrain)
+print("AUC", round(roc_auc_score(ytest, final.decision_function(xtest)), 4))

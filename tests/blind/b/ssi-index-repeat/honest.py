@@ -1,0 +1,26 @@
+import sys
+import numpy as np
+import pandas as pd
+from lightgbm import LGBMClassifier
+from sklearn.metrics import roc_auc_score
+
+SPLIT_SEED = int(sys.argv[1]) if len(sys.argv) > 1 else 5
+
+ops = pd.read_csv("data/colectomy.csv")
+covars = ops.loc[:, "age":"albumin"].columns
+
+odds = round((1 - ops.ssi.mean()) / ops.ssi.mean())
+
+gen = np.random.default_rng(SPLIT_SEED)
+ops["fold"] = gen.permuted(np.resize(np.arange(4), len(ops)))
+
+aucs = {}
+for k, held in ops.groupby("fold"):
+    rest = ops.drop(held.index)
+    rest = rest.loc[rest.index.repeat(rest.ssi.map({0: 1, 1: odds}))]
+    gbm = LGBMClassifier(n_estimators=60, num_leaves=15, verbose=-1, n_jobs=1)
+    gbm.fit(rest[covars], rest.ssi)
+    aucs[k] = roc_auc_score(held.ssi, gbm.predict_proba(held[covars])[:, 1])
+
+print(pd.Series(aucs).round(3).to_string())
+print(f"mean AUROC {pd.Series(aucs).mean():.4f}")
