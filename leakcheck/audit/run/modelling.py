@@ -10,7 +10,16 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from leakcheck.audit.run.outline import DRAWING_PACKAGES, Outline, called_name, calls, own_nodes, read_names, root_name
+from leakcheck.audit.run.outline import (
+    DRAWING_PACKAGES,
+    SCORERS,
+    Outline,
+    called_name,
+    calls,
+    own_nodes,
+    read_names,
+    root_name,
+)
 from leakcheck.probe.adapters import vocabulary
 
 _PLAIN_LIBRARIES = (
@@ -30,7 +39,10 @@ _FITS_OR_SCORES = {
     *vocabulary.FIT_METHODS, "polyfit", "lstsq", "solve", "inv", "pinv", "dot", "matmul", "einsum", "linregress",
     "best_score_", "cv_results_", "oob_score_", "best_score", "concordance_index_",
 }  # fmt: skip
-_RUNS_ANY_CODE = {"exec", "eval", "compile", "getattr", "setattr", "globals", "locals", "vars", "__import__"}
+_RUNS_ANY_CODE = {
+    "exec", "eval", "compile", "getattr", "setattr", "globals", "locals", "vars", "__import__", "get_ipython",
+}  # fmt: skip
+_CALL_THEIR_ARGUMENT = {"apply", "applymap", "pipe", "agg", "aggregate", "apply_along_axis", "starmap"}
 _CHOOSERS = {
     "max", "min", "argmax", "argmin", "nanargmax", "nanargmin", "nanmax", "nanmin", "idxmax", "idxmin", "nlargest",
     "nsmallest", "sorted", "sort", "argsort", "sort_values",
@@ -62,6 +74,20 @@ def _whole_names(statement: ast.stmt) -> Iterator[list[str]]:
     yield from filter(None, (_dotted(node) for node in nodes if node not in partial))
 
 
+def _takes_a_step(statement: ast.stmt) -> bool:
+    """As a model that is fitted by hand does: `w -= rate * slope`, or `w = w - rate * slope`."""
+    if isinstance(statement, ast.AugAssign):
+        change = ast.BinOp(statement.target, statement.op, statement.value)
+    elif isinstance(statement, ast.Assign) and isinstance(statement.value, ast.BinOp):
+        change = statement.value
+        if root_name(change.left) != root_name(statement.targets[0]):
+            return False
+    else:
+        return False
+    is_scaled = any(isinstance(node, ast.Mult) for node in ast.walk(change.right))
+    return isinstance(change.op, ast.Add | ast.Sub) and is_scaled and bool(read_names(ast.Expr(change.right)))
+
+
 class Modelling:
     def __init__(self, outline: Outline, local_modules: Collection[str]) -> None:
         self.outline, self.local_modules = outline, local_modules
@@ -78,6 +104,8 @@ class Modelling:
             or not all(map(self._is_plain_name, _whole_names(statement)))
             or not all(map(self._is_plain_call, calls(statement)))
             or self._compares_predictions(statement)
+            or self.outline.counts_agreement(statement)
+            or _takes_a_step(statement)
             or self._chooses_by_score(statement)
         )
 
@@ -87,15 +115,20 @@ class Modelling:
             last = path.rpartition(".")[2]
             is_read = path.partition(".")[0] in self.local_modules and last in self.outline.definitions
             is_plain = any(f"{path}.".startswith(f"{library}.") for library in _PLAIN_LIBRARIES)
-            if last in _FITS_OR_SCORES or not (is_read or is_plain):
+            if last in (*_FITS_OR_SCORES, "get_ipython") or not (is_read or is_plain):
                 return False
         return parts[0] not in _RUNS_ANY_CODE
 
     def _is_plain_call(self, call: ast.Call) -> bool:
         outline, name, root = self.outline, called_name(call), root_name(call)
+        applies = name in _CALL_THEIR_ARGUMENT or _dotted(call.func) == ["map"]
+        if applies and call.args and getattr(call.args[0], "id", "") in outline.variables:
+            return False  # a variable can hold any function
         if root in outline.imports and _dotted(call.func):
             return True  # its name has been judged
         if isinstance(call.func, ast.Attribute):
+            if name in SCORERS:  # whatever the program's own function of that name does
+                return False
             is_drawing = root in outline.figures or outline.is_drawing_library(root)
             return is_drawing or name in outline.definitions or name in _PLAIN_METHODS or name in _methods_of_data()
         if not name or name in outline.variables:
@@ -124,7 +157,8 @@ class Modelling:
         return has_predictions and (len(predicting) + len(others) > 1 or sums_up)
 
     def _chooses_by_score(self, statement: ast.stmt) -> bool:
-        return not self.outline.scores.isdisjoint(read_names(statement)) and any(
+        has_scores = self.outline.gives_a_score(statement) or not self.outline.scores.isdisjoint(read_names(statement))
+        return has_scores and any(
             isinstance(node, ast.Compare) or (isinstance(node, ast.Call) and called_name(node) in _CHOOSERS)
             for node in own_nodes(statement)
         )

@@ -16,7 +16,9 @@ DRAWING_PACKAGES = frozenset(
         "graphviz", "pydot", "pydotplus", "wordcloud", "IPython", "tabulate",
     }
 )  # fmt: skip
-_SCORERS = {*vocabulary.METRIC_FUNCTIONS, *vocabulary.CROSS_VALIDATORS, "score", "evaluate", "auc"}
+SCORERS = {*vocabulary.METRIC_FUNCTIONS, *vocabulary.CROSS_VALIDATORS, "score", "evaluate", "auc"}
+_LOGS_OF_SCORES = {"history", "evals_result", "evals_result_", "validation_scores_", "cv_results_"}
+_LAZY = {"map", "filter", "starmap", "partial", "vectorize"}
 _PREDICTORS = {*vocabulary.PREDICT_METHODS, "cross_val_predict", "fit_predict"}
 _MUTATORS = {
     "append", "extend", "insert", "add", "update", "setdefault", "remove", "discard", "pop", "popitem", "clear", "sort",
@@ -59,6 +61,10 @@ def read_names(statement: ast.stmt) -> set[str]:
     return {node.id for node in own_nodes(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
+def _attributes(statement: ast.stmt) -> set[str]:
+    return {node.attr for node in own_nodes(statement) if isinstance(node, ast.Attribute)}
+
+
 def bound_names(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
@@ -76,7 +82,8 @@ def mutated_names(statement: ast.stmt) -> set[str]:
             changed.append(node)
         elif isinstance(node, ast.Call):
             changed += [word.value for word in node.keywords if word.arg == "out"]
-            changed += node.args[:1] if called_name(node) in _MUTATORS_OF_ARGUMENT else []
+            may_not_copy = any(word.arg == "copy" for word in node.keywords)
+            changed += node.args[:1] if may_not_copy or called_name(node) in _MUTATORS_OF_ARGUMENT else []
             if called_name(node) in _MUTATORS or any(word.arg == "inplace" for word in node.keywords):
                 changed.append(node.func)
     return set(map(root_name, changed))
@@ -84,6 +91,26 @@ def mutated_names(statement: ast.stmt) -> set[str]:
 
 def calls(statement: ast.stmt) -> list[ast.Call]:
     return [node for node in own_nodes(statement) if isinstance(node, ast.Call)]
+
+
+def _pairs_that_may_agree(node: ast.AST, is_measured: bool = False) -> Iterator[list[ast.expr]]:
+    """The sides of each `a == b` that neither picks rows nor branches, and of each `a - b` whose size is taken."""
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
+        yield [node.left, *node.comparators]
+    elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) and is_measured:
+        yield [node.left, node.right]
+    elif isinstance(node, ast.Call) and called_name(node) in ("eq", "ne", "equal", "isclose"):
+        yield [getattr(node.func, "value", node.func), *node.args]
+    is_size = isinstance(node, ast.Call) and called_name(node) in ("abs", "absolute", "square", "norm")
+    measures = (
+        is_size or isinstance(getattr(node, "op", None), ast.Pow) or (is_measured and type(node) is ast.Attribute)
+    )
+    for field, value in ast.iter_fields(node):
+        for part in (
+            () if field in (*_BODIES, "slice", "test", "ifs") else value if isinstance(value, list) else [value]
+        ):
+            if isinstance(part, ast.AST):
+                yield from _pairs_that_may_agree(part, measures)
 
 
 class Outline:
@@ -97,8 +124,13 @@ class Outline:
         for statement in self._statements:
             self._declare(statement)
         self.figures = self._figures()
-        self.scores = self._spread(lambda statement: self._calls_any(statement, _SCORERS), lambda _: False)
+        self.scores = self._spread(self.gives_a_score, lambda _: False)
         self.predictions = self._spread(lambda statement: self._calls_any(statement, _PREDICTORS), self._is_a_score)
+        self._deferred: dict[str, list[ast.stmt]] = defaultdict(list)  # what runs only when the name is used
+        for statement in self._statements:
+            if isinstance(statement, ast.Assign) and self._is_lazy(statement.value):
+                for name in set(map(root_name, statement.targets)):
+                    self._deferred[name].append(ast.Expr(statement.value))
 
     def _declare(self, statement: ast.stmt) -> None:
         if isinstance(statement, Definition):
@@ -141,14 +173,36 @@ class Outline:
             figures |= found
         return figures
 
-    @staticmethod
-    def _calls_any(statement: ast.stmt, names: set[str]) -> bool:
-        return any(called_name(call) in names for call in calls(statement))
+    def _is_lazy(self, value: ast.expr) -> bool:
+        if not isinstance(value, ast.Call):
+            return isinstance(value, ast.Lambda | ast.GeneratorExp)
+        bodies = (node for each in self.definitions.get(called_name(value), ()) for node in ast.walk(each))
+        is_of_a_library = root_name(value) not in self.variables  # `column.map` is not lazy
+        return (is_of_a_library and called_name(value) in _LAZY) or any(
+            isinstance(node, ast.Yield | ast.YieldFrom) for node in bodies
+        )
+
+    def _unaliased(self, names: set[str]) -> set[str]:
+        return names | {path.rpartition(".")[2] for name in names for path in self.imports.get(name, ())}
+
+    def _calls_any(self, statement: ast.stmt, names: set[str]) -> bool:
+        return not names.isdisjoint(self._unaliased(set(map(called_name, calls(statement)))))
+
+    def counts_agreement(self, statement: ast.stmt) -> bool:
+        """A score by hand, which may be of a model by hand: `(guess == y).mean()`, or `(guess - y) ** 2`."""
+        return any(
+            sum(any(getattr(node, "id", "") in self.variables for node in ast.walk(side)) for side in sides) > 1
+            for sides in _pairs_that_may_agree(statement)
+        )
+
+    def gives_a_score(self, statement: ast.stmt) -> bool:
+        is_logged = not _LOGS_OF_SCORES.isdisjoint(_attributes(statement))
+        return is_logged or self._calls_any(statement, SCORERS) or self.counts_agreement(statement)
 
     @staticmethod
     def _is_a_score(statement: ast.stmt) -> bool:
         value = getattr(statement, "value", None)
-        return isinstance(value, ast.Call) and called_name(value) in _SCORERS - _PREDICTORS
+        return isinstance(value, ast.Call) and called_name(value) in SCORERS - _PREDICTORS
 
     def _spread(self, starts: Callable[[ast.stmt], bool], ends: Callable[[ast.stmt], bool]) -> set[str]:
         """The names that may hold what the starting statements make, or anything computed from it."""
@@ -169,11 +223,10 @@ class Outline:
         """The statements that run with these, and the bodies of all the program's functions that they may call."""
         found, seen = list(flatten(statements)), set[str]()
         for statement in found:
-            names = read_names(statement) | set(map(called_name, calls(statement)))
-            names |= {path.rpartition(".")[2] for name in names for path in self.imports.get(name, ())}
-            for name in sorted(names & self.definitions.keys() - seen):
+            for name in sorted((self._unaliased(read_names(statement)) | _attributes(statement)) - seen):
                 seen.add(name)
-                for definition in self.definitions[name]:
+                found += self._deferred.get(name, ())
+                for definition in self.definitions.get(name, ()):
                     inside = (node for part in definition.body for node in ast.walk(part))
                     found += [node for node in inside if isinstance(node, ast.stmt)]
         return found

@@ -73,6 +73,8 @@ def _rest_of_frame(tree: ast.Module, line: int, function: str, callee: str) -> l
     rest = [_after_the_call(trail[-1][0], callee), *trail[-1][1]]
     for statement, following in reversed(trail[:-1]):
         rest += [statement] if isinstance(statement, _LOOPS) else []
+        if isinstance(statement, ast.With | ast.AsyncWith):  # the program's own may have had more to do
+            rest += [ast.Expr(item.context_expr) for item in statement.items]
         rest += [*statement.orelse] if isinstance(statement, ast.Try | ast.TryStar) else []
         rest += following
     return rest
@@ -116,7 +118,10 @@ class UnrunCode:
     def _changes_shared_state(self, statement: ast.stmt) -> bool:
         """A change in place, or to a file, reaches code that never names the variable."""
         mutated = outline.mutated_names(statement) - self._outline.figures - self._outline.imports.keys()
-        return bool(mutated) or any(outline.called_name(call) in _CHANGE_FILES for call in outline.calls(statement))
+        return bool(mutated) or any(
+            outline.called_name(call) in _CHANGE_FILES or outline.root_name(call) == "shutil"
+            for call in outline.calls(statement)
+        )
 
     def _feeds_later_cells(self, unrun: list[ast.stmt], failed_cell: int | None) -> bool:
         later = [cell.tree for cell in self._cells if (cell.number or 0) > (failed_cell or 0)]
