@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NamedTuple
 
-from . import children, commands, databases, landlock, libraries, seccomp, sockets, standard, unguarded
+from . import children, commands, databases, landlock, libraries, seccomp, shared_memory, sockets, standard, unguarded
 from .overlay import Overlay
 from .path_map import PathMap
 from .recording import Recording
@@ -66,6 +66,7 @@ def install(
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = None
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    shares_memory &= shared_memory.is_free_of_writes(Recording(scratch, replayed))
     version = landlock.confine_writes(scratch, replayed is None, shares_memory)
     enforced = seccomp.confine(replayed is None) and version > 0
     settings = Settings(scratch, path_map, os.getcwd(), replayed, enforced, version >= landlock.SCOPES_SIGNALS)

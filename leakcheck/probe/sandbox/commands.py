@@ -73,7 +73,7 @@ class _Commands:
         """A command cannot see the overlay. Unless it is given scratch files, it has the same result in every run."""
         given = {name: options.get(name) for name in ("input", "cwd", "shell", "stdin", "stdout", "stderr")}
         text = ascii((command, given, os.getcwd()))
-        key = ("command", digest(text.encode()))
+        key = ("command", digest(text.encode()), digest(self.environment(options).encode()))
         if not self.recording.is_first:
             entry = self.recording.take(key)
             return action() if entry is None else self.recording.unpack(entry)
@@ -84,6 +84,11 @@ class _Commands:
         if not (has_files or starts_in_scratch or _TEMPORARY_FOLDER.search(text)) and before == self.traces():
             self.recording.keep(key, result)
         return result
+
+    def environment(self, options: dict[str, Any]) -> str:
+        """A variable can carry data to a command, as an argument does. Those that name scratch differ in every run."""
+        variables = os.environ if options.get("env") is None else options["env"]
+        return ascii(sorted(item for item in variables.items() if self.recording.scratch not in os.fsdecode(item[1])))
 
     def traces(self) -> Any:
         """What changes when a command starts Python or writes a temporary file."""
