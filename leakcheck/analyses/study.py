@@ -20,7 +20,6 @@ from leakcheck.analyses.external import across_sites, on_other_table
 from leakcheck.analyses.fitting import Threshold
 from leakcheck.analyses.models import INSTALL_XGBOOST, Estimator, as_models, has_xgboost
 from leakcheck.analyses.rounds import Run
-from leakcheck.analyses.table import rare
 from leakcheck.analyses.table.prepare import Prepared, add_external, prepare
 from leakcheck.analyses.table.reading import TableLike, as_given, name_of, read
 from leakcheck.analyses.table.roles import Declared
@@ -33,6 +32,7 @@ from leakcheck.files import check_output
 from leakcheck.metrics import plausibility
 from leakcheck.parallel import Progress
 from leakcheck.result import Result
+from leakcheck.tables import rare
 from leakcheck.version import __version__
 
 ANALYSES = ("setups", "stability", "missingness", "conformal", "features")

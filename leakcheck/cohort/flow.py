@@ -12,7 +12,7 @@ from leakcheck.cohort.checks import Check, row_check
 from leakcheck.cohort.joins import Lookups, Scans, relations, row_column
 from leakcheck.cohort.levels import owner_column
 from leakcheck.cohort.model import Exclusion, Pack
-from leakcheck.cohort.rows import NO_KEY, ROW, Mask, is_among, key_hashes, ordered, repeated
+from leakcheck.cohort.rows import NO_KEY, ROW, Mask, id_hashes, is_among, key_hashes, ordered, repeated
 from leakcheck.cohort.scan import TableScan, exclusion_flag
 from leakcheck.cohort.values import Kind, typed
 
@@ -121,7 +121,7 @@ class Flow:
         return lambda batch: pl.Series(is_among(key_hashes(batch, on), known))
 
     def _single_stays(self, step: Exclusion) -> Mask:
-        parts = [key_hashes(batch, step.names) * alive.to_numpy() for batch, alive in self._preview()]
+        parts = [id_hashes(batch, step.names) * alive.to_numpy() for batch, alive in self._preview()]
         shared = repeated(parts)
         return np.concatenate([(part != NO_KEY) & ~is_among(part, shared) for part in parts])
 
@@ -130,7 +130,7 @@ class Flow:
         order, rows, parts = [*step.order_by, ROW], 0, []
         for batch, alive in self._preview():
             rows += batch.height
-            stays = batch[order].with_columns(pl.Series("leakcheck:patient", key_hashes(batch, step.names)))
+            stays = batch[order].with_columns(pl.Series("leakcheck:patient", id_hashes(batch, step.names)))
             parts.append(stays.filter(alive & (stays["leakcheck:patient"] != NO_KEY)))
         mask, patient = np.zeros(rows, bool), pl.col("leakcheck:patient")
         for partition in range(_PARTITIONS):  # sorting all stays at once would triple the memory

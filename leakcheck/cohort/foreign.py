@@ -13,12 +13,13 @@ from leakcheck.cohort.findings import finding, rows_in_words
 from leakcheck.cohort.foreign_rules import Schema
 from leakcheck.cohort.foreign_runs import Failure
 from leakcheck.cohort.foreign_strays import all_failures
-from leakcheck.cohort.levels import LEAST_NAMED, owner_column
+from leakcheck.cohort.levels import owner_column
 from leakcheck.cohort.locate import Data
 from leakcheck.cohort.tables import frame_source, open_table
 from leakcheck.cohort.values import Notation, infer, tidy
 from leakcheck.errors import InputError
 from leakcheck.result import Cohort, CohortStep, Result, Section, Severity, Table
+from leakcheck.tables.ids import FEWEST_PATIENTS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +63,7 @@ def _without_rare_levels(failure: Failure, frame: pd.DataFrame) -> str:
     def hide(quoted: re.Match[str]) -> str:
         for name in filter(failure.concerns, columns):
             has_level = (columns[name] == quoted[2]).to_numpy(dtype=bool, na_value=False)
-            if 0 < (columns[owner][has_level].nunique(dropna=False) if owner else has_level.sum()) < LEAST_NAMED:
+            if 0 < (columns[owner][has_level].nunique(dropna=False) if owner else has_level.sum()) < FEWEST_PATIENTS:
                 return "'...'"
         return quoted[0]
 

@@ -21,6 +21,7 @@ from leakcheck.cohort.values import (
     parse,
     tidy,
 )
+from leakcheck.tables.ids import read_ids
 
 Entry = dict[str, Any]
 
@@ -112,7 +113,7 @@ class ColumnProfiler:
             self._placeholders()
         elif shape := self._shape():
             self.observed["shape"] = shape
-        self.observed["distinct"] = self.text.drop_nulls().n_unique()
+        self.observed["distinct"] = read_ids(self.text).drop_nulls().n_unique()
 
     def _as_numbers(self) -> pl.Series | None:
         """The column's numbers, if that is what it mostly holds; its common other spellings are declared."""

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from leakcheck.cohort.levels import LEAST_NAMED, patient_column
+from leakcheck.cohort.levels import patient_column
 from leakcheck.cohort.privacy import LEAST_GROUP
 from leakcheck.cohort.profile_links import Draft
 from leakcheck.errors import InputError
+from leakcheck.tables.ids import FEWEST_PATIENTS
 from leakcheck.tables.names import is_record_id
 
 _WHOSE = "leakcheck:whose"
@@ -53,7 +54,7 @@ def refuse_a_table_for_each_patient(drafts: Sequence[Draft], patient: str | None
         is_of_a_year = re.search(r"(?<!\d)(19|20)\d\d(?!\d)", draft.name)
         if draft.frame[own].n_unique() == 1 if own else not is_of_a_year:
             alike[tuple(draft.frame.columns)].append(draft)
-    if (most := max(map(len, alike.values()), default=0)) >= LEAST_NAMED:
+    if (most := max(map(len, alike.values()), default=0)) >= FEWEST_PATIENTS:
         raise InputError(
             f"{most:,} tables have the same columns, and each may be one patient's, whom a profile would name and "
             "describe. Stack them into one table, with a column for the patient."

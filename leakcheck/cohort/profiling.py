@@ -10,7 +10,7 @@ import polars as pl
 import yaml
 
 from leakcheck.cohort.layout import NoHeaderError
-from leakcheck.cohort.levels import LEAST_NAMED, rare_dummies
+from leakcheck.cohort.levels import patient_column
 from leakcheck.cohort.limits import MOST_PACK_BYTES
 from leakcheck.cohort.locate import Data, input_files
 from leakcheck.cohort.model import PACK_VERSION
@@ -23,6 +23,9 @@ from leakcheck.cohort.profile_owners import find_owners, refuse_a_table_for_each
 from leakcheck.cohort.tables import FileOptions, Source, frame_source, open_table, table_name
 from leakcheck.cohort.values import infer, tidy
 from leakcheck.errors import InputError
+from leakcheck.tables.ids import FEWEST_PATIENTS
+from leakcheck.tables.outcomes import Outcome
+from leakcheck.tables.rare import RareColumns
 
 _HEADING = f"""\
 # Drafted by `leakcheck profile`. Read it before you share it, and correct its ranges, codes and roles.
@@ -74,21 +77,17 @@ def profile(
     entries, withheld = {}, 0
     for draft in drafts:
         entries[draft.name] = entry = _table_entry(draft, tables[draft.name], owners[draft.name])
-        for name in rare_dummies(draft.frame, owners[draft.name]) - {
-            outcome,
-            time,
-            *known_after,
-            *entry.get("key", ()),
-        }:
+        needed = {*roles.values(), *known_after, *entry.get("key", ()), *(draft.join.on if draft.join else ())}
+        for name in _named_for_rare_levels(draft, owners[draft.name], patient) - needed:
             del entry["columns"][name]
             withheld += 1
     heading = _HEADING
     if withheld:
         heading += (
-            f"# {withheld:,} one-hot column(s) are left out: each names a level of under {LEAST_NAMED} patients.\n"
+            f"# {withheld:,} one-hot column(s) are left out: each names a level of under {FEWEST_PATIENTS} patients.\n"
         )
     declared: Entry = {role: column for role, column in roles.items() if column}
-    if outcome and (event := _rarer_label(entries[drafts[0].name]["columns"][outcome])):
+    if outcome and (event := _usual_event(entries[drafts[0].name]["columns"][outcome])):
         declared["event"] = event
     if known_after:
         declared["known_after"] = list(known_after)
@@ -130,6 +129,16 @@ def _draft(name: str, table: _Read, patient: str | None, outcome: str | None) ->
         if c.name == patient or (c.name != outcome and _is_id(c, is_first=c.name == frame.columns[0]))
     ]
     return Draft(name, frame, ids)
+
+
+def _named_for_rare_levels(draft: Draft, owners: pl.Series, patient: str | None) -> set[str]:
+    def is_given(cells: pl.Series) -> pl.Series:
+        is_number = cells.dtype.is_numeric() or cells.dtype == pl.Boolean
+        return (cells.cast(pl.Float64).fill_nan(0).fill_null(0) != 0) if is_number else cells.is_not_null()
+
+    marked = {cells.name: is_given(cells).to_numpy() for cells in draft.frame}
+    ids_known = bool(patient_column(draft.ids, patient)) or owners.n_unique() < len(owners)
+    return RareColumns(marked, owners.to_numpy(), ids_known).named_for_levels()
 
 
 def _is_id(cells: pl.Series, is_first: bool) -> bool:
@@ -178,10 +187,8 @@ def _table_entry(draft: Draft, table: _Read, owners: pl.Series) -> Entry:
     return entry
 
 
-def _rarer_label(column: Entry) -> str | None:
-    shares = column.get("observed", {}).get("shares", {})
-    return (
-        str(min(shares, key=shares.get))
-        if column["type"] == "text" and len(column.get("categories", ())) == 2
-        else None
-    )
+def _usual_event(column: Entry) -> str | None:
+    outcome = Outcome("", column.get("observed", {}).get("shares", {}))
+    if column["type"] != "text" or not len(column.get("categories", ())) == len(outcome.rows) == 2:
+        return None
+    return outcome.written[outcome.events()[0]]

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from leakcheck.tables.ids import read_ids, require_all_digits
+
 Mask = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
 Rows = NDArray[np.uint32]  # positions in a batch, rising
@@ -57,6 +59,14 @@ def key_hashes(frame: pl.DataFrame, columns: Iterable[str]) -> Hashes:
     if any(cells.has_nulls() for cells in keys):
         hashes *= keys.select(pl.all_horizontal(pl.all().is_not_null())).to_series().cast(pl.UInt64)
     return hashes.to_numpy()
+
+
+def id_hashes(frame: pl.DataFrame, columns: Iterable[str]) -> Hashes:
+    """The same for columns of ids, which are read as every command reads them."""
+    ids = frame[list(columns)]
+    for cells in ids.select(pl.col(pl.String, pl.Float64)):
+        require_all_digits(cells)
+    return key_hashes(ids.with_columns(map(read_ids, ids.select(pl.col(pl.String)))), ids.columns)
 
 
 def ordered(parts: list[Hashes]) -> Hashes:

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from leakcheck.cohort.checks import typed_values
 from leakcheck.cohort.flow import Flow
-from leakcheck.cohort.levels import FIRST_ROWS, LEAST_NAMED
+from leakcheck.cohort.levels import FIRST_ROWS
 from leakcheck.cohort.privacy import LEAST_GROUP, looks_like_id
-from leakcheck.cohort.rows import ROW, Hashes, Mask, key_hashes, ordered
+from leakcheck.cohort.rows import ROW, Hashes, Mask, id_hashes, ordered
 from leakcheck.result import Cell, Chart, Section, Series, Table
+from leakcheck.tables.ids import FEWEST_PATIENTS, read_ids
 
 Numbers = NDArray[np.float64]
 Positions = NDArray[np.intp]
@@ -51,7 +52,7 @@ class Summary:
         self.rows += cohort.height
         self.missing.update({name: cohort[name].null_count() for name in self.names})
         if self.patient:
-            self.patients.append(key_hashes(cohort, [self.patient]))
+            self.patients.append(id_hashes(cohort, [self.patient]))
         draws = cohort[ROW].hash(seed=1).to_numpy()
         self.draws = np.concatenate([self.draws, draws[self._is_drawn(draws)]])
         while len(self.draws) > self.limit:
@@ -73,14 +74,16 @@ class Summary:
 
     @cached_property
     def sample(self) -> pl.DataFrame:
-        return self._thin(pl.concat(self.parts).get_columns())
+        sample = self._thin(pl.concat(self.parts).get_columns())
+        return sample.with_columns(read_ids(sample[_OWNER]))
 
     def count_patients(self) -> int | None:
         if not self.patient:
             return None
         keys = ordered(self.patients)
         self.patients = []
-        return int(np.count_nonzero(keys[1:] != keys[:-1])) + bool(len(keys))
+        without_id = self.rows - len(keys)  # each is a patient of its own
+        return int(np.count_nonzero(keys[1:] != keys[:-1])) + bool(len(keys)) + without_id
 
     def sections(self) -> list[Section]:
         if not self.rows:
@@ -94,7 +97,7 @@ class Summary:
         groups = {"All": np.arange(self.sample.height)}
         without, with_event = (np.flatnonzero(_numbers(self.sample[_EVENT]) == flag) for flag in (0, 1))
         outcome, event = self.flow.outcome, self.flow.event
-        if compares := self.flow.has_events and all(self._are(rows, LEAST_NAMED) for rows in (without, with_event)):
+        if compares := self.flow.has_events and all(self._are(rows, FEWEST_PATIENTS) for rows in (without, with_event)):
             groups |= {f"{outcome} not {event}": without, f"{outcome} {event}": with_event}
         rows: list[list[Cell]] = [["Rows", *(f"{len(group):,}" for group in groups.values()), *[None] * compares]]
         for name in self.names:
@@ -103,7 +106,7 @@ class Summary:
         note = (
             f"Median [quartiles], or count (% of known values); no median of under {LEAST_GROUP} patients. "
             "Text is shown only by its declared categories."
-            + (f" {self.unnamed:,} level(s) of under {LEAST_NAMED} patients are left out." if self.unnamed else "")
+            + (f" {self.unnamed:,} level(s) of under {FEWEST_PATIENTS} patients are left out." if self.unnamed else "")
             + (" Too few patients have one of the outcomes to compare them." * (self.flow.has_events and not compares))
             + (" SMD is the standardised mean difference." if compares else "")
         )
@@ -120,7 +123,7 @@ class Summary:
             levels = typed_values(column, column.categories) if column and column.categories else (True,)
             for level in levels[1:] if levels == (0, 1) else levels[:MOST_LISTED]:
                 has_level = _numbers(self.sample[name] == level)
-                if not self._are(np.flatnonzero(has_level == 1), LEAST_NAMED):
+                if not self._are(np.flatnonzero(has_level == 1), FEWEST_PATIENTS):
                     self.unnamed += 1
                     continue
                 flags = [has_level[rows] for rows in _known(has_level, outcomes)]

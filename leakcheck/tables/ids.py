@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +16,8 @@ from leakcheck.tables import names
 FEWEST_PATIENTS = 5  # a report names nothing that fewer share
 _EXACT_FLOATS = 2**53
 _SCIENTIFIC = r"^[0-9]([.,][0-9]+)?[eE]\+[0-9]{2}$"
+_POINT_ZERO = r"^(-?\d+)[.,]0+$"
+_RESPELLED = rf"{_SCIENTIFIC}|{_POINT_ZERO}|(?i)^(?:{'|'.join(map(re.escape, sorted(names.NOBODY)))})$"
 _ROUNDED_FROM = 1e11  # a spreadsheet shortens numbers from here on, while R writes 100000 as 1e+05 and loses nothing
 
 
@@ -33,12 +36,14 @@ def read_ids(cells: pl.Series) -> pl.Series:
     100.0 is 100, as a program writes it that held whole numbers as floats, unless other ids have a fraction.
     """
     text = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
+    if not text.str.contains(_RESPELLED).any():  # the usual case, in one pass over what may be millions of rows
+        return text
     text = text.set(text.str.to_lowercase().is_in(list(names.NOBODY)).fill_null(False), None)
     if len(shortened := _shortened(text)):
         text = text.replace(shortened, pl.Series([f"{Decimal(each.replace(',', '.')):f}" for each in shortened]))
     if text.str.contains(r"^-?\d+[.,]\d*[1-9]\d*$").any():
         return text
-    return text.str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    return text.str.replace(_POINT_ZERO, "${1}")
 
 
 def _shortened(text: pl.Series) -> pl.Series:

@@ -127,6 +127,25 @@ def test_rare_conditions_are_not_taken_for_one_hot_columns():
     assert all(name in leakcheck.profile(frame) for name in frame)
 
 
+def test_a_profile_names_no_column_of_a_pivot_or_of_bare_dummies():
+    long = pd.DataFrame({"mrn": [f"Zq{i}" for i in range(30)], "dose": np.arange(30) + 1.5})
+    for wide in (pd.get_dummies(long.mrn), long.pivot(columns="mrn", values="dose").add_prefix("dose_")):
+        assert "Zq" not in leakcheck.profile(wide.assign(age=long.dose))
+
+
+def test_every_command_counts_the_same_patients(write):
+    ids = [f"{100 + i // 2}{'.0' * (i % 2)}" for i in range(40)] + ["unknown", "unknown"]
+    stays = pd.DataFrame({"patient_id": ids, "risk": np.arange(42) / 42, "died": np.arange(42) % 2})
+    rules = "roles: {patient: patient_id}\ncolumns: {patient_id: text, risk: number}\n"
+    assert leakcheck.score(stays, outcome="died", score=["risk"]).evaluations[0].samples["reported"].patients == 22
+    assert "of 22 patient(s)" in leakcheck.validate(stays, write("p.yaml", rules)).notes[0]
+    assert "distinct: 20" in leakcheck.profile(stays[["patient_id"]])
+    first = write("q.yaml", rules + "exclusions: [{step: First, first_stay: patient_id, order_by: risk}]")
+    assert "20 rows of 20 patient(s)" in leakcheck.validate(stays, first).notes[0]
+    with pytest.raises(leakcheck.InputError, match="rounded"):
+        leakcheck.validate(stays.assign(patient_id="1.23457E+17"), first)
+
+
 @pytest.mark.parametrize("has_id", [True, False])
 def test_a_table_for_each_patient_is_not_profiled(has_id):
     frames = [

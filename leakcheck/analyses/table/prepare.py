@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 
 from leakcheck.analyses.analysis import share
 from leakcheck.analyses.dataset import Dataset, Flags, Integers
-from leakcheck.analyses.table import cells, rare, screening
+from leakcheck.analyses.table import cells, screening
 from leakcheck.analyses.table.roles import Declared
 from leakcheck.cohort.nodes import suggest
 from leakcheck.cohort.values import MISSING_CODES
@@ -21,6 +24,7 @@ from leakcheck.design.wording import quoted
 from leakcheck.errors import InputError
 from leakcheck.report.wording import counted, listed
 from leakcheck.result import Cell, Finding, Section, Table
+from leakcheck.tables import rare
 from leakcheck.tables.names import is_patient_id
 
 
@@ -77,7 +81,8 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
                 "Pass --group with the patient's id, or choose another column."
             )
         left_out = personal | left_out
-    unnamed = rare.rare_columns(candidates, groups, ids_known)
+    marked = {str(name): _marked(column) for name, column in candidates.items()}
+    unnamed = rare.RareColumns(marked, groups, ids_known).with_stems()
     unnamed = {name: stem for name, stem in unnamed.items() if name not in (*declared.columns, *declared.in_pack)}
     left_out |= dict.fromkeys(unnamed, rare.REASON)
     proxies = screening.proxies(candidates.drop(columns=list(left_out), errors="ignore"), outcomes)
@@ -120,6 +125,24 @@ def prepare(table: pd.DataFrame, declared: Declared, name: str) -> Prepared:
     section = Section("table", "The table", text, _left_out_table(left_out, unnamed))
     findings = [_finding(proxy, declared) for proxy in proxies]
     return Prepared(declared, rows, features, events, outcomes, groups, left_out, list(unnamed), section, findings)
+
+
+def _marked(column: pd.Series[Any]) -> Flags:
+    """The rows that the column says something about: it is neither empty there, nor at its usual number."""
+    present = column.notna().to_numpy()
+    if not is_numeric_dtype(column) or not present.any():
+        return present
+    values = column.to_numpy(dtype=float)
+    distinct, counts = np.unique(values[present], return_counts=True)
+    usual = distinct[counts.argmax()] if len(distinct) > 1 else 0
+    return np.asarray(present & (values != usual))
+
+
+def _in_words(stems: Collection[str | None]) -> str:
+    """What a report may say in place of the names of rare columns."""
+    return ", ".join(
+        counted(count, "column") + (f" named {stem}*" if stem else "") for stem, count in Counter(stems).items()
+    )
 
 
 def add_external(home: Prepared, table: pd.DataFrame, name: str) -> WithExternal:
@@ -191,7 +214,7 @@ def _left_out_table(left_out: dict[str, str], unnamed: dict[str, str | None]) ->
         if why != rare.REASON
     ]
     if unnamed:
-        rows.append([rare.REASON, rare.in_words(unnamed.values())])
+        rows.append([rare.REASON, _in_words(unnamed.values())])
     note = "--keep COL puts one back. --known-after COL leaves out another that is not known in time."
     return [Table("Columns left out", ["Why", "Columns"], rows, note)] if rows else []
 
