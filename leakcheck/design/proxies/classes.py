@@ -258,7 +258,4 @@ class ClassTests:
             why = f"where the next best column has {runner_up:.2f}"
         else:
             return None
-        # A real marker this strong has company. Generated tables, which have no flags or categories, need not.
-        isolated = auroc >= 0.975 and runner_up <= 0.75 and self.binary and alone and self.sizes.min() >= 30
-        certain = isolated and variable.ordered and any(other.levels <= 10 for other in self.variables)
-        return variable.proxy(certain, f"alone has an AUROC of {auroc:.2f}, {why}", "strong", auroc=round(auroc, 4))
+        return variable.proxy(False, f"alone has an AUROC of {auroc:.2f}, {why}", "strong", auroc=round(auroc, 4))
