@@ -93,11 +93,19 @@ class Exposure:
         shared = tested & isin(lesson.groups, lesson.groups[trained]) & (lesson.groups >= 0)
         # A group of test rows alone gives nothing away, unless each row's own outcome is in its mean.
         own_outcomes = not shared.any() and self._holds_outcome(inflow.fold.test_columns) and self.is_supervised(False)
+        own_outcomes &= not self._of_simulated_measurements
         self.only_by_own_outcome = own_outcomes
         return int((tested if own_outcomes or not trained.any() else shared).sum())
 
     def _holds_outcome(self, columns: list[Marks]) -> bool:
         return any(marks & self.lesson.bit and self.outcome.steers(indirect_members(marks)) for marks in columns)
+
+    @property
+    def _of_simulated_measurements(self) -> bool:
+        """Whether the outcome is in its operands only as a simulation puts it there: beside noise of their own."""
+        drawn = union(origin.bit for origin in self.inflow.lineage.trace.origins if origin.kind == "generated")
+        holding = [marks for marks in self.lesson.operands if self.outcome.is_in(marks)]
+        return bool(drawn & self.outcome.origins) and all(marks & drawn & ~self.outcome.origins for marks in holding)
 
     @property
     def of_plain_list(self) -> bool:
@@ -132,7 +140,8 @@ class Exposure:
         if lesson.kind not in ("statistic", "transformer"):
             return False
         if outcome.steers(lesson.keys) and lesson.groups is not None:
-            if self.has_small_groups and not any(origin.kind == "file" for origin in outcome.sources):
+            is_simulated = not any(origin.kind == "file" for origin in outcome.sources)
+            if self.has_small_groups and is_simulated and not outcome.is_wholly_in(lesson.keys):
                 return False  # a simulation's patients or times, from which its outcome is drawn too
             # Where the outcome is defined from features, grouping by one of those is not grouping by class.
             return len({origin.name for origin in lineage.origins(outcome.origins)}) == 1 or outcome.is_in(lesson.keys)

@@ -7,6 +7,7 @@ import numpy as np
 from leakcheck.audit.detect.leaks import Leak, Remedy
 from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome, shift_in_balance
+from leakcheck.audit.evaluations.sides import find_cut
 from leakcheck.audit.evaluations.trials import Fold
 from leakcheck.probe.protocol.ids import isin, unique
 from leakcheck.probe.protocol.provenance import NEIGHBOURS
@@ -128,6 +129,8 @@ def _by_copying(lineage: Lineage, fold: Fold, outcome: Outcome, moves: list[Move
     rule = "resample-before-split"
     if not rebalanced and not (copying[0].kind == "draw" and outcome.steers(copying[0].picked_by)):
         rule = "duplicate-rows" if exact else "group-overlap" if simulated else rule
+    if rule == "group-overlap" and copying[0].kind == "slice":  # a simulation gives each patient several rows
+        site, related = find_cut(lineage, fold).site or site, [site, *related]
     return [Leak(rule, site, message, dict(evidence), Remedy(redraw=True), related)]
 
 

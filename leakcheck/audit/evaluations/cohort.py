@@ -18,7 +18,9 @@ from leakcheck.design.timeline import parse_times
 from leakcheck.errors import InputError
 from leakcheck.probe.protocol.ids import find, isin, unique
 from leakcheck.probe.protocol.provenance import all_members, union
-from leakcheck.probe.protocol.records import COPY, Array, roots
+from leakcheck.probe.protocol.records import COPY, Array, roots, spaces_of
+
+_FEWEST_RECORDINGS = 10  # fewer are classes or hospitals
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class Cohort:
 
     @cached_property
     def patients(self) -> Patients | None:
+        if self.declared.group is None and (simulated := self._patients_by_draw()) is not None:
+            return simulated
         if not self.columns and self.declared.group is None:
             self.unchecked["group-overlap"] = "The rows have no source table in which to look for a patient column."
             return None
@@ -102,6 +106,18 @@ class Cohort:
         by_file = self._patients_by_file() if declared is None and FILE_NAME in self.columns else None
         is_settled = found is not None and found.certain and found.column != FILE_NAME
         return found if is_settled or by_file is None else by_file
+
+    def _patients_by_draw(self) -> Patients | None:
+        """A loop simulates a recording in each turn, and cuts several rows from it."""
+        for space in self.lineage.spaces(self.ids):
+            if space.members is not None and space.kind != "aggregate":
+                members, items = space.members
+                at = find(self.ids, items)
+                recordings, codes = np.unique(spaces_of(members[at]), return_inverse=True)
+                drawn = all(self.lineage.trace.spaces[int(index)].kind == "generated" for index in recordings)
+                if drawn and (at >= 0).all() and _FEWEST_RECORDINGS <= len(recordings) < len(self.ids):
+                    return Patients("by the simulated recording that they were cut from", "", codes, True)
+        return None
 
     def _patients_by_file(self) -> Patients | None:
         """Several files of one patient. Their likeness shows once each is summed up, apart from its outcomes."""

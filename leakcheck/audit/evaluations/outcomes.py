@@ -72,6 +72,9 @@ class Outcome:
         own = marks & self.lineage.origin_bits
         return bool(own & self.exclusive) or (bool(own) and own in (self.origins, self._unfilled, *self._sides))
 
+    def is_wholly_in(self, marks: Marks) -> bool:
+        return bool(self._unfilled) and not self._unfilled & ~marks
+
     def is_counted_by(self, lesson: Lesson) -> bool:
         """Whether this is a statistic of the outcome alone, such as the number of events."""
         alone = all(marks and not marks & ~self.origins and self.is_in(marks) for marks in lesson.operands)

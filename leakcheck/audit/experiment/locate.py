@@ -43,7 +43,7 @@ _LABEL = "locating a difference"
 _NOT_REPEATED = Untestable("The script does not repeat itself from run to run, so a difference shows nothing.")
 _RECIPE = Untestable("The simulation makes each row with the help of its outcome, or of statistics of all rows.", True)
 _FROM_NEIGHBOURS = Untestable("Some test rows are computed from earlier ones, or from others of their own group.", True)
-
+_OTHER_NUMBERS = Untestable("The simulation draws other random numbers once the held-out rows are changed.")
 _IN_BATCHES = Untestable("The repair hands a step the test rows a few at a time, so they see each other.", True)
 
 Located = list[Leak] | Answer
@@ -70,7 +70,14 @@ class Comparison:
             marks |= union(prediction.features.columns)
         if difference is Difference.SCORED:
             marks = union(scoring.marks for scoring in trace.scorings if scoring.path == fold.scorings[-1].path)
-        return [lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind in ("unexplained", "own")]
+        departures = union(lesson.bit for lesson in trace.lessons if lesson.kind in ("unexplained", "own"))
+        if difference is Difference.INPUT and not all_members(marks) & departures:
+            chose = Lineage(trace).lessons(union(all_members(move.decided_by) for move in trace.moves) & departures)
+            return [each for each in chose if each.kind == "own"][-1:]  # it chose the rows that are summed up
+        return Lineage(trace).lessons(all_members(marks) & departures)
+
+    def is_draw(self, culprit: Lesson) -> bool:
+        return any(space.kind == "generated" and space.key[0] == culprit.site for space in self.trace.spaces.values())
 
     def behind(self, culprit: Lesson) -> list[Lesson]:
         """The lessons that flowed into the culprit's column and have changed."""
@@ -108,11 +115,11 @@ class Locator:
 
     def _in_training(self, seen: Comparison, culprits: list[Lesson], labelled: bool) -> Located:
         """Steps that passed something of the held-out rows to the training rows."""
-        found, drawn_at = [], {space.key[0] for space in seen.trace.spaces.values() if space.kind == "generated"}
+        found = []
         plain = any(space.plain for space in seen.trace.spaces.values())  # a list's marks do not say what it holds
         for culprit in culprits:
-            if culprit.site in drawn_at:
-                return Untestable("The simulation draws other random numbers once the held-out rows are changed.")
+            if seen.is_draw(culprit):
+                return _OTHER_NUMBERS
             if culprit.name in _CATEGORY_LISTS and not labelled:
                 return Untestable("Changing the held-out rows changed a list of categories, which is no leak.")
             behind = seen.behind(culprit)[:1]
@@ -314,6 +321,8 @@ class Locator:
         if difference is Difference.INPUT and culprits:
             first, held = culprits[0], len(self.fold.rows)
             in_groups = any(each.groups is not None or len(each.rows) < held / 2 for each in seen.behind(first))
+            if seen.is_draw(first):
+                return _RECIPE
             if first.site in self.subject.run.plan.hide.steps:
                 return _IN_BATCHES
             if first.keys & NEIGHBOURS or in_groups:

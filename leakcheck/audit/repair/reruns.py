@@ -25,7 +25,7 @@ from leakcheck.audit.repair.plans import Request
 from leakcheck.audit.run.processes import Run, Runs
 from leakcheck.probe.protocol.ids import find, isin, unique
 from leakcheck.probe.protocol.interventions import Plan, Redraw, Watch
-from leakcheck.probe.protocol.records import Array, CallPath, Prediction, roots
+from leakcheck.probe.protocol.records import COPY, Array, CallPath, Prediction, roots
 
 MOST_RERUNS = 120
 TOO_SLOW = "the repaired run took too long"
@@ -83,7 +83,7 @@ class Rerunner:
             and (
                 trial.clock in asked
                 or (same_rows(trial.rows, own.rows) and self._drawn_by(trial) & drawn_by)
-                or (covers(trial.rows, request.scored) and not request.case.assessment.pooled)
+                or (covers(trial.rows[trial.rows & COPY == 0], request.scored) and not request.case.assessment.pooled)
             )
         ]
 

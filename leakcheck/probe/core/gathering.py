@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.provenance import Marks, union
+from ..protocol.provenance import Marks, either_way, union
 from ..protocol.records import Array, roots
 from . import summaries
 from .shadows import Shadow
@@ -80,5 +80,5 @@ def relate(tracer: Tracer, gathered: Gathered | None, shadow: Shadow) -> bool:
         np.repeat(turns, [len(part) for part in parts]), np.repeat(turns, [count for _, count in gathered.turns])
     )
     space.members = roots(np.concatenate(parts)[members]), shadow.rows[items]
-    shadow.marks &= ~gathered.summaries
+    shadow.marks &= ~either_way(gathered.summaries)
     return True

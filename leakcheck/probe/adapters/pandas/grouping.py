@@ -165,10 +165,11 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
     name = _function_name(call)
     learns = call.name in _SUMMARIES or name in _SUMMARIES or name in WHOLE_COLUMN_FUNCTIONS
     learns |= call.name == "transform" and callable(call.argument(0, "func"))
+    learns &= "min_periods" not in vars(call.receiver)  # a window's mean is a lag
     repairing = call.site in tracer.plan.hide.steps and tracer.plan.sides.hidden.size
     if repairing and looks_ahead(call):
         result = hide.run_looking_back(call)
-    elif repairing and (call.name in _SUMMARIES or name in _SUMMARIES):
+    elif repairing and learns and (call.name in _SUMMARIES or name in _SUMMARIES):
         result = _run_hidden(tracer, call, shadow)
     elif repairing and learns and shadow.rows is not None:
         hidden = tracer.hidden(shadow.rows)
@@ -181,7 +182,9 @@ def summarise(tracer: Tracer, call: Call, shadow: Shadow) -> Any:
         assert shadow.rows is not None
         bit = 0
         if learns:
-            operands = [*(shadow.columns or {0: shadow.marks}).values()]
+            summed = [_source_of(call, key) for key in tables.column_keys(result)]
+            columns = shadow.columns or {0: shadow.marks}
+            operands = [columns[key] for key in (summed if summed and columns.keys() >= set(summed) else columns)]
             facts = {"keys": grouping.marks & tracer.provenance.origins, "groups": grouping.codes}
             lesson = tracer.learn(
                 call.site, "statistic", f"{name or call.name} by group", shadow.rows, operands, **facts
