@@ -11,6 +11,7 @@ from leakcheck.audit.evaluations.lineage import Lineage
 from leakcheck.audit.evaluations.outcomes import Outcome
 from leakcheck.audit.evaluations.selections import site_of_choice
 from leakcheck.audit.evaluations.trials import Fold
+from leakcheck.probe.protocol.provenance import union
 from leakcheck.probe.protocol.records import Lesson
 from leakcheck.result import Cell
 
@@ -105,7 +106,10 @@ class Examiner:
     def _judge_supervised(self, seen: Exposure, name: str) -> Leak | None:
         rows = self._rows(seen)
         if seen.as_value:
-            return self._leak("labels-in-features", seen, f"{name} turned the outcomes of {rows}, into feature values.")
+            leak = self._leak("labels-in-features", seen, f"{name} turned the outcomes of {rows}, into feature values.")
+            if seen.only_by_own_outcome and union(seen.lesson.operands) & ~self.outcome.origins:
+                leak.remedy = Remedy(mask=True, mask_all=True)  # hiding a patient's rows would hide their readings too
+            return leak
         cause = f"were chosen by {name} with the outcomes of {rows}."
         if seen.as_choice:
             return self._leak("selection-before-split", seen, f"Features {cause}")

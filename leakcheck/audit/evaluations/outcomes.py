@@ -44,7 +44,7 @@ class Outcome:
         own = self.lineage.origins(self.maskable)
         recorded = [origin for origin in own if origin.kind == "file"]
         if recorded or any(origin.kind == "generated" for origin in own):
-            return recorded or own
+            return self.lineage.in_every_reading(recorded) or own
         columns = self.lineage.columns(self.known[0], "file")
         names = {name for name, column in columns.items() if self._is_recoding_of(column)}
         return [
@@ -52,7 +52,9 @@ class Outcome:
         ] or own
 
     def _is_recoding_of(self, column: Array) -> bool:
-        labels = self.known[1]
+        labels, present = self.known[1], column != "" if column.dtype.kind == "U" else column == column
+        if present.mean() > 0.5:  # some rows may have lost their way back to the file
+            column, labels = column[present], labels[present]
         if not np.array_equal(labels[find(column, column).clip(0)], labels):
             return False
         steps = np.diff(np.unique(labels, return_inverse=True)[1][np.argsort(column, kind="stable")])
@@ -63,7 +65,7 @@ class Outcome:
         """Whether each row's outcome is one source column of that row, at most recoded or cut into classes."""
         names = {origin.name for origin in self.lineage.origins(self._unfilled)}
         recorded = {origin.name for origin in self.sources if origin.kind == "file"}
-        names = recorded if len(names) != 1 and self.exclusive else names
+        names = recorded if not names or (len(names) > 1 and self.exclusive) else names
         column = self.lineage.columns(self.known[0]).get(names.pop()) if len(names) == 1 else None
         return column is not None and self._is_recoding_of(column)
 

@@ -7,6 +7,7 @@ which a difference first appears. Those marks then flow to the model like any ot
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -95,6 +96,10 @@ class Locator:
         self.lab, self.subject, self.case, self.fold = lab, subject, case, fold
         self.outcome = Outcome(subject.lineage, [fold])
         self._controls: dict[int, Run] = {}
+
+    @cached_property
+    def outcomes_alone(self) -> Run:
+        return self.lab.run([self.subject.plan(outcomes=True)], "proving")[0]
 
     def compared(self, plan: Plan) -> Comparison | None:
         """None if even an unchanged run differs."""

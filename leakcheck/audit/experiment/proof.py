@@ -16,9 +16,11 @@ from leakcheck.audit.experiment.reach import is_known
 from leakcheck.audit.experiment.subject import Lab, Subject, subjects_of
 from leakcheck.audit.run.processes import Run
 from leakcheck.probe.protocol.ids import isin
-from leakcheck.probe.protocol.provenance import all_members
+from leakcheck.probe.protocol.provenance import all_members, union
 
 MOST_SUBJECTS = 8
+_MOST_RECIPES = 3
+_IN_FEATURES = (Dependent(Difference.TRAINING), Dependent(Difference.INPUT))
 _SHARED_STRETCHES = Untestable(
     "A loop made the rows from stretches of a table, and held-out ones share some with training ones."
 )
@@ -71,24 +73,22 @@ def _explain(locator: Locator, answer: Answer, with_features: bool) -> Located:
         return excuse
     if with_features and excuse is None and (ahead := look_ahead_leak(locator)) is not None:
         return [ahead]
-    if isinstance(answer, Untestable):  # changing the features may be all that the script cannot bear
-        alone = locator.lab.run([locator.subject.plan(outcomes=True)], "proving")[0] if with_features else None
-        if alone is None or not isinstance(locator.subject.answer(locator.fold, alone), Dependent):
-            return answer
+    # Changing the features may be all that the script cannot bear.
+    if isinstance(answer, Untestable) and not (
+        with_features and isinstance(locator.subject.answer(locator.fold, locator.outcomes_alone), Dependent)
+    ):
+        return answer
     by_outcomes = locator.by_outcomes()
     if isinstance(by_outcomes, list | Dependent) or not with_features:
         return by_outcomes
     by_features = excuse or locator.by_features()
-    if not isinstance(by_features, Independent) or isinstance(by_outcomes, Untestable):
-        return by_outcomes if isinstance(by_features, Independent) else by_features
-    is_benign = answer == Dependent(Difference.SCORED)
-    return (
-        by_features
-        if is_benign
-        else answer
-        if locator.subject.is_apart
-        else Untestable("The outcome's source column also feeds the features, so it cannot be changed alone.")
-    )
+    if by_features != Independent():
+        return by_features
+    if isinstance(by_outcomes, Untestable) or answer == Dependent(Difference.SCORED):
+        return by_outcomes
+    if locator.subject.is_apart:
+        return answer
+    return Untestable("The outcome's source column also feeds the features, so it cannot be changed alone.")
 
 
 def _may_hold_own_outcome(subject: Subject) -> bool:
@@ -100,27 +100,69 @@ def _may_hold_own_outcome(subject: Subject) -> bool:
     return subject.is_recorded or any(marks and not marks & ~outcome.origins for marks in columns)
 
 
+def _own_outcome(locator: Locator, _: Run) -> Located:
+    if not _may_hold_own_outcome(locator.subject):
+        return Independent()
+    return locator.by_own_outcome(locator.outcomes_alone)
+
+
+def _exclusion(locator: Locator, run: Run) -> Located:
+    about = locator.subject.lineage, locator.fold, locator.outcome
+    if not exclusions.may_drop_by_outcome(*about, run):
+        return Independent()
+    return exclusions.dropped_when_relabelled(*about, locator.outcomes_alone) or Independent()
+
+
+def _unreplayed(locator: Locator, run: Run) -> Located:
+    """The outcome may decide which rows are summed up. Only the features count: the size of a class is no leak."""
+    swayed = locator.subject.swayed_filters(run)
+    if not swayed:
+        return Independent()
+    freed = Locator(locator.lab, replace(locator.subject, frees_filters=True), locator.case, locator.fold)
+    if freed.subject.answer(freed.fold, freed.outcomes_alone) not in _IN_FEATURES:
+        return _own_outcome(freed, run)
+    found = freed.by_outcomes()
+    for leak in found if isinstance(found, list) else ():
+        if leak.site == freed.fold.predictions[0].key[0]:  # no table showed where the difference began
+            leak.site = swayed[-1].key[0]
+    return found
+
+
+def _investigate(locator: Locator, run: Run, with_features: bool) -> Located:
+    """What the run shows, and then what its replayed choices of rows could have hidden."""
+    answer = locator.subject.answer(locator.fold, run)
+    found = answer if answer == Independent() else _explain(locator, answer, with_features)
+    for further in (_own_outcome, _exclusion, _unreplayed):
+        if not isinstance(found, list):
+            more = further(locator, run)
+            found = more if isinstance(more, list | Dependent) else found
+    return found
+
+
+def _borne(lab: Lab, subject: Subject, run: Run) -> tuple[Subject, Run]:
+    """A milder experiment, where a script whose steps are out of sight could not bear the first."""
+    fold = subject.folds[0]
+    if (
+        run.plan.perturb.features
+        and isinstance(subject.answer(fold, run), Untestable)
+        and not is_known(subject.lineage, fold)
+    ):
+        milder = replace(subject, spares_whole_numbers=True)
+        plan = milder.plan(outcomes=True, features=True)
+        if 0 < len(plan.perturb.features) < len(run.plan.perturb.features):
+            return milder, lab.run([plan], "proving")[0]
+    return subject, run
+
+
 def _judge(lab: Lab, subject: Subject, run: Run, with_features: bool) -> list[Case]:
     """Give each of the subject's cases its answer. Returns those that gained a leak."""
     refuted, explained = [], dict[object, Located]()
     for case, fold in subject.members:
         answer = subject.answer(fold, run)
-        of_model = isinstance(answer, Dependent) and answer.difference not in (Difference.TRAINING, Difference.INPUT)
+        of_model = isinstance(answer, Dependent) and answer not in _IN_FEATURES
         key = (answer, *(fold.fit.key if of_model else fold.train_columns))  # models often share their features
         if key not in explained:
-            locator = Locator(lab, subject, case, fold)
-            found = answer if answer == Independent() else _explain(locator, answer, with_features)
-            if not isinstance(found, list | Dependent) and _may_hold_own_outcome(subject):
-                own = locator.by_own_outcome(lab.run([subject.plan(outcomes=True)], "proving")[0])
-                found = own if isinstance(own, list) else found
-            explained[key] = found
-            if not isinstance(found, list) and exclusions.may_drop_by_outcome(
-                subject.lineage, fold, locator.outcome, run
-            ):
-                alone = lab.run([subject.plan(outcomes=True)], "proving")[0]
-                explained[key] = (
-                    exclusions.dropped_when_relabelled(subject.lineage, fold, locator.outcome, alone) or found
-                )
+            explained[key] = _investigate(Locator(lab, subject, case, fold), run, with_features)
         found = explained[key]
         if isinstance(found, list) and any(leak.remedy.repick for leak in case.established):
             found = [leak for leak in found if leak.rule != "tuned-on-test"] or Untestable(
@@ -137,6 +179,13 @@ def _judge(lab: Lab, subject: Subject, run: Run, with_features: bool) -> list[Ca
     return refuted
 
 
+def _recipe(lineage: Lineage, fold: Fold) -> object:
+    """The lines that a fold's features come from. One fold speaks only for those that were made alike."""
+    marks = all_members(union(fold.train_columns + fold.test_columns))
+    sites = {each.site for each in lineage.lessons(marks)} | {each.event[0] for each in lineage.origins(marks)}
+    return frozenset(sites), bool(marks & fold.fit.label_marks & lineage.origin_bits)
+
+
 def _folds_to_test(first: Run, case: Case, every_fold: bool) -> list[tuple[Case, Run, Fold]]:
     arm, folds = case.corrected, case.assessment.folds
     if arm is not None and arm.run is not None:
@@ -144,9 +193,11 @@ def _folds_to_test(first: Run, case: Case, every_fold: bool) -> list[tuple[Case,
         return [(case, arm.run, arm.folds[0])]
     # The trace examines every fold. Where it may have missed a step, the last fold shows what the others left behind.
     is_seen = case.cohort is not None and is_known(case.cohort.lineage, folds[0])
-    case.tested = sorted(
-        {*range(min(len(folds), MOST_SUBJECTS))} if every_fold else {0, 0 if is_seen else len(folds) - 1}
-    )
+    chosen = {0, 0 if is_seen else len(folds) - 1}
+    if case.cohort is not None:
+        recipes = [_recipe(case.cohort.lineage, fold) for fold in folds]
+        chosen.update(map(recipes.index, list(dict.fromkeys(recipes))[:_MOST_RECIPES]))
+    case.tested = list(range(min(len(folds), MOST_SUBJECTS))) if every_fold else sorted(chosen)
     return [(case, first, folds[number]) for number in case.tested]
 
 
@@ -175,5 +226,6 @@ def prove(lab: Lab, first: Run, cases: list[Case], every_fold: bool) -> list[Cas
     refuted: list[Case] = []
     for subject, run, both in finished:
         subject.members = [pair for pair in subject.members if pair[0] not in refuted]  # by another of its folds
-        refuted += _judge(lab, subject, run, both)
+        if subject.members:
+            refuted += _judge(lab, *_borne(lab, subject, run), both)
     return refuted

@@ -23,6 +23,7 @@ from leakcheck.probe.protocol.provenance import Marks, all_members, union
 from leakcheck.probe.protocol.records import Array, CallPath, Move, Origin, Prediction, Scoring, Trace, roots
 
 _FEW_VALUES = 12
+_FILTERS = ("filter", "slice")
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Subject:
     trace: Trace
     cohort: Cohort
     members: list[tuple[Case, Fold]] = field(default_factory=list)
+    frees_filters: bool = False  # a replayed filter hides that it would have picked other rows
+    spares_whole_numbers: bool = False  # a condition in plain Python cannot be replayed, and often reads an age
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -103,7 +106,7 @@ class Subject:
     @cached_property
     def _outcome_origins(self) -> list[Origin]:
         found = list({origin.bit: origin for outcome in self.outcomes for origin in outcome.sources}.values())
-        return [origin for origin in found if not origin.bit & self.feature_marks] or found
+        return self.lineage.in_every_reading([each for each in found if not each.bit & self.feature_marks] or found)
 
     @cached_property
     def _feature_origins(self) -> list[Origin]:
@@ -112,13 +115,16 @@ class Subject:
         if not all(each.fit.features.followed for each in self.folds):
             marks |= lineage.origin_bits
         elif not all(is_known(lineage, each) for each in self.folds) or "built" in self._kinds:
-            columns = lineage.columns(self._test, "file")
+            columns = lineage.columns(np.concatenate([self._test, self._train]), "file")
             measured = {name for name, column in columns.items() if _is_measurement(column)}
             marks |= union(origin.bit for origin in self.trace.origins if origin.name in measured)
         # A column that says which side a row is on must go on saying so.
         sides = union(move.picked_by for move in find_cut(lineage, fold).test if move.kind == "filter")
         kept = union(origin.bit for origin in self._outcome_origins) | union(each.maskable for each in self.outcomes)
         found = lineage.origins(marks & ~(kept | sides | self.trace.join_keys))
+        if self.spares_whole_numbers:
+            whole = {name for name, column in lineage.columns(self._test, "file").items() if not _has_fractions(column)}
+            found = [origin for origin in found if origin.name not in whole]
         # A summary changes with the rows that it sums up, unless it is itself a row of the study.
         return found if "aggregate" in self._kinds else [origin for origin in found if not origin.summary]
 
@@ -126,10 +132,23 @@ class Subject:
     def _kinds(self) -> set[str]:
         return {space.kind for space in self.lineage.spaces(self._test)}
 
+    @cached_property
+    def _modelled(self) -> int:
+        trained = union(fit.features.history for fit in self.trace.fits)
+        return trained | union(fold.test_history for fold in self.folds)
+
+    def swayed_filters(self, run: Run) -> list[Move]:
+        """Replayed filters that would have picked other rows, where no model gets those rows as they are."""
+        overruled = set() if run.trace is None else run.trace.overruled
+        return [
+            move
+            for number, move in enumerate(self.trace.moves)
+            if move.kind in _FILTERS and move.key in overruled and not self._modelled >> number & 1
+        ]
+
     def _replayed(self) -> list[Move]:
         """The choices of rows to make again. Not those that only serve a statistic: it should feel the change."""
-        trace, lineage = self.trace, self.lineage
-        modelled = union(fit.features.history for fit in trace.fits) | union(fold.test_history for fold in self.folds)
+        trace, lineage, modelled = self.trace, self.lineage, self._modelled
         studied = union(lesson.history for lesson in trace.lessons if lesson.operands - {0} and lesson.picked_by)
         records = {index for move in lineage.moves(modelled) for index in spaces_in(move.before[:1])}
         records |= {index for index, space in trace.spaces.items() if space.kind in ("file", "generated")}
@@ -137,10 +156,10 @@ class Subject:
         outcome = union(origin.bit for origin in self._outcome_origins)
 
         def is_replayed(number: int, move: Move) -> bool:
+            if self.frees_filters and move.kind in _FILTERS:
+                return False
             home = spaces_in(move.before[:1])
-            is_drawn = (
-                move.kind != "slice" and move.kind != "filter" and not (home & summed_up and move.decided_by & outcome)
-            )
+            is_drawn = move.kind not in _FILTERS and not (home & summed_up and move.decided_by & outcome)
             if is_drawn or modelled >> number & 1:
                 return move.kind != "fold"
             if home & summed_up and (move.kind == "slice" or all_members(move.picked_by) & outcome):
@@ -201,10 +220,8 @@ class Subject:
             rows = getattr(perturb, name)
             setattr(perturb, name, rows[~isin(rows, self.trace.ambiguous)])
         spaces = {space.key: index for index, space in self.trace.spaces.items()}
-        watch = Watch(wanted=self._wanted)
-        return replace(
-            self.run.plan, spaces=spaces, sides=self.sides, perturb=perturb, replay=self._replay, watch=watch
-        )
+        watch, replay = Watch(wanted=self._wanted), self._replay
+        return replace(self.run.plan, spaces=spaces, sides=self.sides, perturb=perturb, replay=replay, watch=watch)
 
     def answer(self, fold: Fold, run: Run) -> Answer:
         perturb = run.plan.perturb
@@ -212,11 +229,15 @@ class Subject:
         return compare(fold, self.trace, run, changed)
 
 
+def _has_fractions(column: Array) -> bool:
+    return column.dtype.kind == "f" and bool((column[np.isfinite(column)] % 1).any())
+
+
 def _is_measurement(column: Array) -> bool:
     """Not a code, and not an id."""
     values = column[np.isfinite(column)] if column.dtype.kind == "f" else column[:0]
     count = len(unique(values))
-    return count > _FEW_VALUES and bool((values % 1).any() or count < len(values) / 2 > values.max() / 10)
+    return count > _FEW_VALUES and bool(_has_fractions(values) or count < len(values) / 2 > values.max() / 10)
 
 
 def is_reworked(scoring: Scoring, fold: Fold) -> bool:

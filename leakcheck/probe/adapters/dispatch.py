@@ -10,6 +10,7 @@ from . import (
     boosters,
     draws,
     imblearn,
+    loading,
     numpy,
     own_calls,
     polars,
@@ -47,6 +48,7 @@ def dispatch(tracer: Tracer, call: Call) -> Any:
         with tracer.watching(call.site):
             for value in call.args[:3]:
                 text.recognise(tracer, call.site, value)
+        call = call.mapped(text.unchanged) if loading.is_loader(call) else call
     if tracer.plan.mask.true_outcomes is not None and (call.name in _LEARN_FROM_LABELS or wrappers.wraps_data(call)):
         call = perturb.with_true_outcomes(tracer, call)
     for adapter in _ADAPTERS:

@@ -25,8 +25,12 @@ _SQL_REORDERS = re.compile(r"\b(order|group|partition)\s+by\b|\bjoin\b", re.IGNO
 _DUMPERS = {"save", "savetxt", "savez", "savez_compressed", "dump", "save_model"}
 
 
+def reads_file(name: str) -> bool:
+    return name in _LOADERS or name == "open" or name.startswith(("read_", "load_", "fetch_"))
+
+
 def is_loader(call: Call) -> bool:
-    return call.name in _LOADERS or call.name.startswith(("read_", "load_", "fetch_"))
+    return call.name != "open" and reads_file(call.name)
 
 
 def is_random(call: Call) -> bool:

@@ -44,8 +44,8 @@ class Records:
 @dataclass
 class PlainTable:
     rows: Array
+    names: list[str]
     columns: list[Array]
-    values: list[set[Any]]
     alike: list[int]  # the ids of rows that were told apart only by their turn
     dealt: Counter[Any] = field(default_factory=Counter)
 
@@ -60,10 +60,40 @@ class PlainTable:
         return positions
 
     @cached_property
+    def values(self) -> list[set[Any]]:
+        return [set(each.tolist()) for each in self.columns]
+
+    @cached_property
     def distinct(self) -> int:
         """How many rows differ, in more than a running number."""
         repeating = [each.astype(str) for each, own in zip(self.columns, self.values) if len(own) < len(each)]
         return len(np.unique(np.column_stack(repeating), axis=0)) if len(repeating) > _KEY_COLUMNS else len(self.rows)
+
+
+class _ChangedFile(io.BytesIO):
+    """Stands in for an open file, and answers to its name."""
+
+    def __init__(self, original: io.TextIOWrapper, content: str) -> None:
+        super().__init__(content.encode(original.encoding, original.errors or "strict"))
+        self.original, self.name = original, original.name
+
+    def fileno(self) -> int:
+        return self.original.fileno()
+
+    def close(self) -> None:
+        self.original.close()
+        super().close()
+
+    def as_text(self) -> io.TextIOWrapper:
+        handle = io.TextIOWrapper(self, self.original.encoding, self.original.errors, newline="")
+        vars(handle).update(vars(self.original))  # its mode
+        return handle
+
+
+def unchanged(value: Any) -> Any:
+    """The real file, for a library's reader: its table is changed in turn, which would undo a first change."""
+    copy = value.buffer if isinstance(value, io.TextIOWrapper) else None
+    return copy.original if isinstance(copy, _ChangedFile) and not copy.tell() else value
 
 
 def _value(cell: Any) -> Any:
@@ -86,7 +116,8 @@ def _delimited(content: str) -> Records | None:
 
     def render() -> str:
         output = io.StringIO()
-        csv.writer(output, delimiter=separator or ",", lineterminator="\n").writerows(lines)
+        ending = "\r\n" if "\r\n" in content else "\n"
+        csv.writer(output, delimiter=separator or ",", lineterminator=ending).writerows(lines)
         return output.getvalue()
 
     return Records(names, records[titled:], render)
@@ -124,6 +155,19 @@ def _change_copies(cells: Array, before: Array, free: Array) -> None:
         cells[np.ix_(copies, repeating)] = cells[np.ix_(changed[at[copies]], repeating)]
 
 
+def _link(tracer: Tracer, short: PlainTable, long: PlainTable) -> None:
+    """A script joins two files through a dict, out of sight. A key that both hold shows which rows belong together."""
+    shared = [name for name in short.names if name in long.names]
+    if len(shared) in (len(short.names), len(long.names)):
+        return  # more rows of the same kind, whose running numbers may coincide
+    for own, other in ((short.names.index(name), long.names.index(name)) for name in shared):
+        keys, used = short.values[own], long.values[other]
+        if len(keys) == len(short.rows) and len(keys & used) >= _DISTINCT * len(keys | used):
+            at = find(long.columns[other], short.columns[own])
+            tracer.link(long.rows[at >= 0], short.rows[at[at >= 0]])
+            return
+
+
 def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
     """True if the plan changed the records."""
     keys = found.names if type(found.records[0]) is dict else range(len(found.names))
@@ -131,11 +175,8 @@ def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
     cells[:] = [
         [_value(record.get(key) if type(record) is dict else record[key]) for key in keys] for record in found.records
     ]
-    rows, before, changes = (
-        sources.file_rows(tracer, site, place, len(cells)),
-        cells.copy(),
-        tracer.trace.relabelled + tracer.trace.distorted,
-    )
+    rows, before = sources.file_rows(tracer, site, place, len(cells)), cells.copy()
+    changes = tracer.trace.relabelled + tracer.trace.distorted
     tracer.trace.spaces[int(spaces_of(rows[:1])[0])].plain = True
     sources.give_origins(tracer, tracer.event(site, "source"), 0, cells, rows, "file", found.names)
     changed = changes != tracer.trace.relabelled + tracer.trace.distorted
@@ -145,11 +186,10 @@ def _register(tracer: Tracer, site: int, place: str, found: Records) -> bool:
         record, key = found.records[row], keys[column]
         record[key] = _spelled(cells[row, column], record[key])
         cells[row, column] = _value(record[key])
-    columns = [tables.as_column(column) for column in cells.T]
-    tracer.plain_tables = [
-        *tracer.plain_tables[1 - _LATEST_FILES :],
-        PlainTable(rows, columns, [set(each.tolist()) for each in columns], tracer.trace.ambiguous),
-    ]
+    table = PlainTable(rows, found.names, [tables.as_column(column) for column in cells.T], tracer.trace.ambiguous)
+    for other in tracer.plain_tables:
+        _link(tracer, *sorted((table, other), key=lambda each: len(each.rows)))
+    tracer.plain_tables = [*tracer.plain_tables[1 - _LATEST_FILES :], table]
     return changed
 
 
@@ -166,14 +206,9 @@ def opened(tracer: Tracer, call: Call, result: Any) -> Any:
         content = result
     else:
         return result
+    parse = _json if content.lstrip()[:1] in ("[", "{") else _delimited
     try:
-        found = (
-            None
-            if len(content) >= _LONGEST
-            else _json(content)
-            if content.lstrip()[:1] in ("[", "{")
-            else _delimited(content)
-        )
+        found = parse(content) if len(content) < _LONGEST else None
     except (ValueError, csv.Error):
         return result  # no table
     place = call.receiver if isinstance(call.receiver, os.PathLike) else call.argument(0, "file", "filename")
@@ -183,7 +218,7 @@ def opened(tracer: Tracer, call: Call, result: Any) -> Any:
         or not _register(tracer, call.site, os.path.abspath(str(place)), found)
     ):
         return result
-    return found.render() if isinstance(result, str) else io.StringIO(found.render(), newline="")
+    return found.render() if isinstance(result, str) else _ChangedFile(result, found.render()).as_text()
 
 
 def columns_of(items: list[Any]) -> dict[Any, Array]:

@@ -6,7 +6,8 @@ import dis
 import os
 import random
 import sys
-from types import CodeType, FunctionType
+from collections import Counter, deque
+from types import CodeType, FunctionType, MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ from .tracer import Call, Tracer
 
 _OUTWARD = ("socket.", "subprocess.", "os.system", "os.exec", "os.fork", "os.posix_spawn", "sqlite3.")
 _STORES = {"STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "DELETE_SUBSCR"}
-_CHANGERS = {"append", "extend", "add", "pop", "update", "write", "next", "input", "fit"}
+_CONTAINERS, _READERS = (list, set, Counter, deque), (tuple, frozenset, MappingProxyType)
+_CHANGERS = set().union(*map(dir, _CONTAINERS)).difference(*map(dir, _READERS)) | {"write", "next", "input", "fit"}
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _DEEPEST = 3
 

@@ -21,7 +21,7 @@ _MOST_SHEETS = 1000
 _SHEET_CELLS = 5_000_000
 
 
-def _origins(tracer: Tracer, event: Event, part: int, names: list[str], kind: str) -> list[Origin]:
+def _origins(tracer: Tracer, event: Event, part: int, names: list[str], kind: str, file: int | None) -> list[Origin]:
     """That of each column. Many files of the same columns, read in one place, share theirs."""
     family = ("origins", event[0], part, *names)
     if kind == "file" and event[1] >= _FILES_APART and family in tracer.learned:
@@ -30,7 +30,7 @@ def _origins(tracer: Tracer, event: Event, part: int, names: list[str], kind: st
         return []
 
     def origin(column: int | None, name: str) -> Origin:
-        tracer.trace.origins.append(Origin(tracer.provenance.new_origin(), event, part, column, name, kind))
+        tracer.trace.origins.append(Origin(tracer.provenance.new_origin(), event, part, column, name, kind, file))
         return tracer.trace.origins[-1]
 
     wide = len(names) > 1 if kind == "blank" else len(names) > 2 * _OWN_BIT_COLUMNS
@@ -45,9 +45,10 @@ def give_origins(
     tracer: Tracer, event: Event, part: int, table: Any, rows: Array, kind: str, names: list[str] | None = None
 ) -> Shadow:
     """Start a shadow in which each column is its own source."""
+    is_titled = kind == "file" and len(rows) and (names or tables.kind(table) == "frame")
     shadow, keys, names = Shadow(rows), tables.column_keys(table), names or column_names(table)
     tracer.shadows.put(table, shadow)
-    origins = _origins(tracer, event, part, names, kind)
+    origins = _origins(tracer, event, part, names, kind, int(spaces_of(rows[:1])[0]) if is_titled else None)
     if not origins:
         return shadow
     if not keys or kind == "blank":

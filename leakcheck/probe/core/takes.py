@@ -55,7 +55,10 @@ def planned(tracer: Tracer, key: MoveKey, rows: Array, natural: Array) -> Array:
             relabelled = positions[among(rows[positions], plan.perturb.relabelled)]
             relabelled = relabelled[~among(rows[relabelled], plan.perturb.distorted)]
             tracer.trace.unwanted[key] = float((~isin(relabelled, natural)).sum() / max(1, len(relabelled)))
-        return positions if count == len(rows) and not np.array_equal(positions, natural) else natural
+        if count != len(rows) or np.array_equal(positions, natural):
+            return natural
+        tracer.trace.overruled.add(key)
+        return positions
     mode = plan.redraw.moves.get(key)
     if mode is None:
         return natural

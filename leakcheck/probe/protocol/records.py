@@ -86,6 +86,7 @@ class Origin:
     column: int | None  # None stands for the middle columns of a very wide table
     name: str
     kind: str  # that of its table's space
+    file: int | None = None  # that space, if it is a file whose columns have titles
 
     @property
     def summary(self) -> bool:
@@ -305,6 +306,7 @@ class Trace:
     aside: list[tuple[int, str]] = field(default_factory=list)  # a site, and a score there that was not audited
     unrepaired: list[int] = field(default_factory=list)  # sites where the plan could not be carried out
     unwanted: dict[MoveKey, float] = field(default_factory=dict)  # share of relabelled rows that a replay kept in
+    overruled: set[MoveKey] = field(default_factory=set)  # replayed moves that would have taken other rows
     distorted: int = 0  # cells that a proof changed
     relabelled: int = 0
     oversized: str | None = None  # a module of the author's that was too large to trace, and ended the run

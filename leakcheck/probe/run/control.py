@@ -194,8 +194,12 @@ def _same_objects(tracer: Tracer, site: int, value: Any, touched: list[tuple[Any
         if type(records) is list and subscripts.is_record(records[0]):
             places = {id(record): position for position, record in enumerate(records)}
             if all(id(record) in places for record in value):
-                positions = np.array([places[id(record)] for record in value])
-                return takes.moved(tracer, (*tracer.event(site, "move"), 0), ("filter", "a loop"), shadow, positions)
+                assert shadow.rows is not None
+                key, natural = (*tracer.event(site, "move"), 0), np.array([places[id(record)] for record in value])
+                positions = takes.planned(tracer, key, shadow.rows, natural) if type(value) is list else natural
+                if positions is not natural:
+                    value[:] = [records[position] for position in positions]
+                return takes.moved(tracer, key, ("filter", "a loop"), shadow, positions)
     return None
 
 

@@ -12,6 +12,7 @@ from ...core.tracer import Call, Tracer
 from ...intervene import hide
 from ...protocol.provenance import Marks, either_way, union
 from ...protocol.records import Array
+from .. import loading
 from ..vocabulary import PREDICT_METHODS
 
 
@@ -36,10 +37,13 @@ def functions(tracer: Tracer, estimator: Any) -> list[FunctionType]:
 
 
 def reading_tables(tracer: Tracer, estimator: Any) -> list[int]:
-    """The statements of its functions that name one of the script's tables. These stay traced inside a fit."""
+    """The statements of its functions that name one of the script's tables or read one. These stay traced in a fit."""
     found: list[int] = []
-    for function in functions(tracer, estimator):
-        if any(map(tracer.shadows.with_rows, flow.captured(function).values())):
+    own = functions(tracer, estimator)
+    for function in own:
+        named = flow.captured(function).values()
+        own += [each for each in named if isinstance(each, FunctionType) and tracer.is_own(each) and each not in own]
+        if any(map(tracer.shadows.with_rows, named)) or any(map(loading.reads_file, function.__code__.co_names)):
             found += tracer.bodies.get((function.__code__.co_filename, function.__code__.co_firstlineno), ())
     return found
 
