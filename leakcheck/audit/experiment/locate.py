@@ -71,11 +71,7 @@ class Comparison:
             marks |= union(prediction.features.columns)
         if difference is Difference.SCORED:
             marks = union(scoring.marks for scoring in trace.scorings if scoring.path == fold.scorings[-1].path)
-        departures = union(lesson.bit for lesson in trace.lessons if lesson.kind in ("unexplained", "own"))
-        if difference is Difference.INPUT and not all_members(marks) & departures:
-            chose = Lineage(trace).lessons(union(all_members(move.decided_by) for move in trace.moves) & departures)
-            return [each for each in chose if each.kind == "own"][-1:]  # it chose the rows that are summed up
-        return Lineage(trace).lessons(all_members(marks) & departures)
+        return [lesson for lesson in Lineage(trace).lessons(marks) if lesson.kind in ("unexplained", "own")]
 
     def is_draw(self, culprit: Lesson) -> bool:
         return any(space.kind == "generated" and space.key[0] == culprit.site for space in self.trace.spaces.values())
@@ -254,7 +250,9 @@ class Locator:
             shared = not self.subject.is_apart and len(changed_rows(self.fold, seen.run))
             return Independent() if shared else [self._through_the_model(seen, answer.difference)]
         culprits = seen.culprits(answer.difference)
-        training = [each for each in culprits if each.kind == "unexplained"]
+        training = [
+            each for each in culprits if each.kind == "unexplained" and answer.difference is Difference.TRAINING
+        ]
         own = [each for each in culprits if each.kind == "own" and all(each.site != other.site for other in training)]
         own = [each for each in own if not training or each.bit < training[0].bit]
         if own and not (self.subject.is_apart and self.subject.is_recorded):
