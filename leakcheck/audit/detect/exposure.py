@@ -141,7 +141,7 @@ class Exposure:
             return False
         if outcome.steers(lesson.keys) and lesson.groups is not None:
             is_simulated = not any(origin.kind == "file" for origin in outcome.sources)
-            if self.has_small_groups and is_simulated and not outcome.is_wholly_in(lesson.keys):
+            if self.has_small_groups and is_simulated and not outcome.is_one_draw_in(lesson.keys):
                 return False  # a simulation's patients or times, from which its outcome is drawn too
             # Where the outcome is defined from features, grouping by one of those is not grouping by class.
             return len({origin.name for origin in lineage.origins(outcome.origins)}) == 1 or outcome.is_in(lesson.keys)

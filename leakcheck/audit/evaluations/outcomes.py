@@ -74,8 +74,10 @@ class Outcome:
         own = marks & self.lineage.origin_bits
         return bool(own & self.exclusive) or (bool(own) and own in (self.origins, self._unfilled, *self._sides))
 
-    def is_wholly_in(self, marks: Marks) -> bool:
-        return bool(self._unfilled) and not self._unfilled & ~marks
+    def is_one_draw_in(self, marks: Marks) -> bool:
+        """Whether a simulation drew the outcome in one step, and that draw is among these marks."""
+        drawn = self.lineage.origins(self._unfilled)
+        return len(drawn) == 1 and drawn[0].kind == "generated" and bool(drawn[0].bit & marks)
 
     def is_counted_by(self, lesson: Lesson) -> bool:
         """Whether this is a statistic of the outcome alone, such as the number of events."""
