@@ -98,6 +98,10 @@ def test_a_script_that_stops_gives_the_cause_and_the_findings_so_far(study, endi
         ("print(1)", "evaluates no model"),
         ("import os; os._exit(0)", "ended abruptly"),
         ("import absent_package", "`absent_package`: install it, or name the author's interpreter with --python"),
+        (
+            "import sklearn.absent_module",
+            "has no `sklearn.absent_module`. If it was written for other library versions",
+        ),
         ("import argparse; p = argparse.ArgumentParser(); p.add_argument('n'); p.parse_args()", "after --"),
         ("while input() != 'yes': pass", "asks for input"),
     ],

@@ -57,6 +57,8 @@ def _describe(failure: Failure, untraced: Run | None, unanswered: bool) -> str:
         return f"The traced run stopped with {failure.kind} at {where}. {blame}"
     text = f"{'Cell ' + str(failure.cell) if failure.cell else 'The script'} stopped with {failure.kind} at {where}."
     if failure.kind == "ModuleNotFoundError" and failure.missing:
+        if "." in failure.missing:  # its package was found
+            return f"{text} The installed package has no `{failure.missing}`. {_OTHER_VERSIONS}"
         remedy = "install it, or name the author's interpreter with --python PATH"
         return f"{text} It needs the package `{failure.missing}`: {remedy}."
     return f"{text} {_REMEDIES.get(failure.kind, _NO_ANSWER if unanswered else '')}".strip()
