@@ -142,6 +142,8 @@ def adopt(tracer: Tracer, call: Call, result: Any, marks: Marks = 0, inputs: Any
     parts = [part for part in parts if tables.length(part) >= (2 if kind == "file" else MIN_ROWS)]
     if not parts or (marks and kind in ("built", "reshaped") and len(parts[0].shape) == 1):
         return False
+    if call.package == "_operator" and kind == "built" and marks & tracer.provenance.lessons:
+        return False  # arithmetic on what was learned, such as a matrix of weights
     marks |= RANDOM if is_random(call) else 0
     label = os.path.basename(place) if place and not place.startswith("sql:") else call.name
     label = SQL_JOIN if "join" in query.lower().split() else label

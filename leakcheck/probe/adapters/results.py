@@ -27,6 +27,7 @@ _RESHAPERS = {
     "squeeze", "tensor", "concat", "concatenate", "vstack", "hstack", "wide_to_long", "sort", "sorted", "to_dict",
     "tolist", "list", "dict", "tuple", "str", "to_string", "format", "first", "last",
 }  # fmt: skip
+_PRODUCTS = {"matmul", "dot"}
 _WIDENERS = {"pivot", "pivot_table", "crosstab", "unstack"}
 _LAZY = {"pandas", "builtins", "itertools", "numpy", "polars", "torch", "pyarrow"}
 _GROWERS = {"remove", "discard", "append", "add", "insert", "update", "setdefault", "extend", "set_params"}
@@ -163,6 +164,11 @@ def _reshaped(tracer: Tracer, call: Call, result: Any, inputs: list[Carrier], ro
     )
 
 
+def _weighs_turned(call: Call, rows: list[Carrier]) -> bool:
+    """`weights @ X.T` sums over the columns of X, and keeps its rows."""
+    return call.name in _PRODUCTS and len(rows) == 1 and rows[0][1].flipped and rows[0][0] is call.inputs()[-1]
+
+
 def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) -> bool:
     """Whether to measure the step. Not where a name settles it, or where only a view or a blank array went in."""
     if (
@@ -176,6 +182,8 @@ def _is_unknown(tracer: Tracer, call: Call, result: Any, rows: list[Carrier]) ->
     if any(tables.length(value) < (1 if shadow.flipped else sources.MIN_ROWS) for value, shadow in rows):
         return False
     if all(getattr(tracer.space(shadow.rows), "kind", "blank") == "blank" for _, shadow in rows):
+        return False
+    if _weighs_turned(call, rows):
         return False
     if call.package == "_operator":
         return call.name == "matmul" and tables.length(result) == tables.length(rows[0][0])
@@ -264,7 +272,7 @@ def _share_rows(
             tracer.tag(call.site, part, extra)
     for part in parts:
         turned = call.name in ("T", "transpose") and tables.width(part)
-        product = call.name in ("matmul", "dot") and rows[0][1].flipped
+        product = call.name in _PRODUCTS and rows[0][1].flipped and not _weighs_turned(call, rows)
         shadow = None if turned or product else maps.aligned_shadow(tracer, call, part, inputs, extra)
         shadow = shadow or (None if product else maps.flipped_shadow(call, part, inputs, extra))
         if shadow is None:

@@ -195,6 +195,10 @@ def _read_other(tracer: Tracer, site: int, base: Any, key: Any, result: Any, sha
     if shadow is not None:
         if isinstance(shadow.extra, dict) and loading.recall(tracer, result, shadow.extra.get(key)):
             return result
+        if shadow.flipped and shadow.columns and type(key) is slice and len(shadow.columns) == tables.length(base):
+            kept = dict(enumerate(list(shadow.columns.values())[key]))  # some columns of a transposed table
+            tracer.shadows.put(result, shadow.but(marks=shadow.marks | marks, columns=kept))
+            return result
         named = isinstance(key, (str, int)) and key in (shadow.columns or ())
         marks |= shadow.column(key) if named else shadow.marks
         if shadow.columns and not named and tables.is_table(result) and not _is_mask(key) and type(key) is not slice:

@@ -95,6 +95,7 @@ class Tracer:
         self.extremes: Marks = 0  # lessons whose result is one of a column's values, and so no count
         self.sorted_scores: Marks = 0
         self.unscored: Marks = 0  # predictions that have not met their outcomes
+        self.drawn = 0  # how often a lesson was drawn, anew or again
         self.lesson_log: list[Marks] = []
         self.touched: list[tuple[Any, Shadow]] = []  # tables whose single rows were read
         self.picked: list[tuple[int, Array]] = []  # each filter and slice: its site, and its rows
@@ -195,6 +196,7 @@ class Tracer:
                 self._lessons[key] = lesson
                 self.trace.lessons.append(lesson)
         self.just_learned = [*self.just_learned[-7:], lesson]
+        self.drawn += 1
         distinct = set(operands)
         lesson.operands.update(marks & self.provenance.origins for marks in distinct)
         lesson.generation += not any(marks & lesson.bit for marks in distinct)

@@ -15,7 +15,7 @@ from ..adapters.pandas import grouping
 from ..core import flow, tables, takes
 from ..core.shadows import UNTAGGABLE, Shadow
 from ..core.tracer import Tracer
-from ..protocol.provenance import RANDOM, Marks, all_members, union
+from ..protocol.provenance import RANDOM, Marks, all_members, indirectly, union
 
 _BUILT_BY_LOOP = "loop"
 
@@ -147,7 +147,11 @@ def place_rows(tracer: Tracer, site: int, loop: Loop, value: Any, turns: list[in
     same_length = [(table, shadow) for table, shadow in touched if len(shadow.rows) == count]  # type: ignore[arg-type]
     new = _same_objects(tracer, site, value, touched) or _copied_rows(tracer, site, value, alike)
     if new is None and same_length:
-        new = same_length[0][1].but(marks=marks or same_length[0][1].total(), columns=None)
+        table, shadow = same_length[0]
+        # Constants that a test of each value picks are that column, recoded.
+        tested = indirectly(tracer.provenance.origins | tracer.provenance.lessons)
+        is_recoded = not marks & ~tested and tables.width(table) < 2
+        new = shadow.but(marks=marks | shadow.total() if is_recoded or not marks else marks, columns=None)
     elif (
         new is None
         and turns is not None

@@ -104,8 +104,10 @@ class Hooks:
         self.tracer = tracer
         self.sites = tracer.trace.sites
         self.heat: defaultdict[int, int] = defaultdict(int)
+        self.drawn: Counter[int] = Counter()  # `Tracer.drawn` when each statement last cooled
         self.visits: Counter[int] = Counter()
         self.loops: defaultdict[int, Loop] = defaultdict(Loop)
+        self.open_loops: dict[int, hot_loops.OpenLoop] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A function that is pickled for a worker takes the flags along, and there every statement is quiet.
@@ -120,6 +122,8 @@ class Hooks:
             self.heat[guard] = 0
             self.compare(site, value[0] if type(value) is tuple and value else value, name)
             return
+        if self.drawn[guard] != tracer.drawn and tables.is_table(value) and tracer.shadows.marks(value):
+            self.heat[guard], self.drawn[guard] = 0, tracer.drawn  # such as weights, updated from this turn's gradient
         self.heat[guard] += 1
         if self.heat[guard] > HOT:
             tracer.quiet[guard] = True
@@ -311,6 +315,19 @@ class Hooks:
         if lists and self.loops[site].iterated:
             values = control.noting_turns(self.loops[site], values, lists)
         return gathering.watch(self.tracer, iter(values), lists) if lists else values
+
+    def turn(self, site: int, guard: int) -> None:
+        """A turn of a `while` loop starts, or of one that may break."""
+        if site not in self.open_loops:
+            self.open_loops[site] = hot_loops.OpenLoop(self.tracer, site, self.visits)
+        with self.tracer.watching(site):
+            is_over = self.tracer.quiet[self.sites[site].guard] or self.open_loops[site].turn(sys._getframe(1))
+            self.tracer.quiet[guard] = is_over
+
+    def turned(self, site: int) -> None:
+        if site in self.open_loops:
+            with self.tracer.watching(site):
+                self.open_loops.pop(site).end(sys._getframe(1))
 
     def kept(self, site: int) -> bool:
         """A turn of a comprehension has passed its conditions."""

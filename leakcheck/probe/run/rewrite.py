@@ -66,6 +66,17 @@ def _read_names(node: ast.AST) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in names if name not in parameters))
 
 
+def _is_open_ended(loop: ast.For | ast.While) -> bool:
+    """Whether it ends on a test, and no other code sees its variables until then. Of nested ones, the innermost."""
+    inside = [inner for statement in loop.body for inner in ast.walk(statement)]
+    leaves = (ast.While, ast.Return, ast.Yield, ast.YieldFrom, ast.Await)
+    if loop.orelse or any(isinstance(inner, leaves) for inner in inside):
+        return False
+    if any(isinstance(inner, ast.For) and _is_open_ended(inner) for inner in inside):
+        return False
+    return isinstance(loop, ast.While) or any(isinstance(inner, ast.Break) for inner in inside)
+
+
 def _only_draws(node: ast.stmt) -> bool:
     calls = [inner for inner in ast.walk(node) if isinstance(inner, ast.Call)]
     if not isinstance(node, ast.Expr) or len(calls) != 1 or not isinstance(calls[0].func, ast.Attribute):
@@ -183,7 +194,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def loop(self, node: Any) -> list[ast.stmt]:
         self.guard = guard = self.new_guard()
-        site = self.site(node, _changed_names(node.body))
+        site, is_open = self.site(node, _changed_names(node.body)), _is_open_ended(node)
         if isinstance(node, ast.For):
             inside = (inner for statement in node.body for inner in ast.walk(statement))
             facts = _read_names(node.target), not any(isinstance(inner, (ast.Break, ast.Return)) for inner in inside)
@@ -194,6 +205,11 @@ class _Rewriter(ast.NodeTransformer):
         node.body = self.block(node.body)
         self.loops.pop()
         node.orelse = self.block(node.orelse)
+        if is_open:
+            counting = self.new_guard()
+            node.body.insert(0, self.unless_quiet(counting, self.hook("turn", node, site, counting)))
+            turned = self.unless_quiet(guard, self.hook("turned", node, site))
+            node = ast.copy_location(ast.Try([node], [], [], [turned]), node)
         enter = self.hook("enter", node, site, len(self.tracer.quiet))
         return [self.unless_quiet(guard, enter), node, self.unless_quiet(guard, self.hook("leave", node, site))]
 
