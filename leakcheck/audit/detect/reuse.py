@@ -16,7 +16,7 @@ _BEST_MODEL = (
     "score the winner."
 )
 _SELECTED = {
-    "fold": "This is the best of {count} folds or splits, picked by its own score; no mean over them stands beside it.",
+    "fold": "This is the best of {count} folds or splits, picked by its own score; no mean of all stands beside it.",
     "cut-off": "This is the best of {count} decision thresholds, picked by its score on the same {rows:,} rows.",
     "output": "This is the best of {count} outputs of the model, picked by its score on the same {rows:,} rows.",
     "direction": "The predictions are turned round if they score below chance on the same {rows:,} rows.",

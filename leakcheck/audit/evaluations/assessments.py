@@ -314,6 +314,19 @@ def _best_fold(each: Assessment, contests: list[Pick], summaries: list[Pick]) ->
     return replace(each.selection, written=[each.folds[int(np.argmax(values))]])
 
 
+def _best_few_folds(each: Assessment, summaries: list[Pick]) -> Selection | None:
+    """The only mean that the script takes is that of its best folds."""
+    own = [pick for pick in summaries if pick.marks & each.scores]
+    if not own or not all(1 < pick.count < len(each.folds) and pick.kept is not None for pick in own):
+        return None
+    pick = own[-1]
+    values = np.array(merits(each, [[fold] for fold in each.folds], pick.marks))
+    best = np.sort(np.argsort(-values)[: pick.count])
+    if not np.isclose(abs(values[best].mean()), abs(pick.kept or 0)) or values.min() == values.max():
+        return None
+    return Selection("fold", pick.site, pick.marks & each.scores, len(each.folds), [each.folds[n] for n in best])
+
+
 def _best_output(each: Assessment, contests: list[Pick]) -> Selection | None:
     """The best of one model's cut-offs, rounds or blends, where the script reports the very score that it picked."""
     for site in dict.fromkeys(pick.site for pick in contests if pick.marks & each.first.scores):
@@ -353,6 +366,7 @@ def _note_picks(lineage: Lineage, results: list[Assessment]) -> None:
     # One trial gives an evaluation for each cut-off that it reports; the last stands for the pick.
     for each in {id(each.first.trial): each for each in results if len(each.rivals) < FEWEST_RIVALS}.values():
         by_fold = None if id(each.first.fit) in pooled else _best_fold(each, contests, summaries)
+        by_fold = by_fold or _best_few_folds(each, summaries)
         each.selection = _flip(each, picks) or _best_output(each, contests) or by_fold
 
 

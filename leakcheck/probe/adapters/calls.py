@@ -43,7 +43,8 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
         rows = [carrier for carrier in inputs if carrier[1].rows is not None]
         if not hasattr(call.function, "fit"):  # what a step's own function captures counts once that step is used
             extra |= union(flow.captured_marks(tracer, value) for value in call.inputs() if callable(value))
-        pair = scoring.find_pair(tracer, call)
+        if not any(hand_scores.is_sweep(tracer, value) for value in call.args):
+            pair = scoring.find_pair(tracer, call)
         if call.name == "fillna" and rows and tables.is_pandas(call.receiver):
             gaps = np.atleast_1d(call.receiver.isna().any())
     if pair is not None and (call.name in METRIC_FUNCTIONS or call.package != "_operator"):
@@ -57,7 +58,7 @@ def call_library(tracer: Tracer, call: Call, augmented: bool = False) -> Any:
             scoring.record(tracer, call, *pair)
         extra |= _learned_meanwhile(tracer, call, learned)
         if pair is None and tracer.provenance.predictions:
-            hand_scores.note_call(tracer, call, inputs)
+            extra |= hand_scores.note_call(tracer, call, inputs)
         in_place = (
             (result is None or result is call.receiver)  # from pandas 3, such a call returns the table
             and tables.is_table(call.receiver)

@@ -12,7 +12,7 @@ from ..core.flow import Carrier
 from ..core.shadows import Shadow
 from ..core.tracer import Call, Tracer
 from ..protocol.ids import isin, unique
-from ..protocol.provenance import Marks, either_way
+from ..protocol.provenance import Marks, are_several, either_way
 from ..protocol.records import Array, Prediction, Scoring
 from .sklearn import predicting
 
@@ -21,6 +21,7 @@ _COLLECTORS = {
 }  # fmt: skip
 _FRAME_SCORERS = {"apply", "query", "eval", "value_counts", "corr", "pivot_table", "groupby"}
 _REACHES = {"ge": True, "lt": True, "gt": False, "le": False}  # whether a value at the cut-off counts as above it
+_MOST_CUT_OFFS = 1001
 _CUT, _PAIRED, _F1 = "cut", "paired", "F1 along the last curve"
 
 
@@ -29,7 +30,7 @@ class Cut:
     """The labels that the script last made by cutting predictions, until they meet their outcomes."""
 
     rows: Array
-    above: Array
+    above: Array  # a row of labels for each cut-off
     marks: Marks
     history: int
 
@@ -43,23 +44,33 @@ class Curve:
     best: set[int]  # the positions that the usual criteria pick
 
 
-def note_call(tracer: Tracer, call: Call, inputs: list[Carrier]) -> None:
-    """A library call that was given predictions, and beside them other values or the frame that holds both."""
+def note_call(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Marks:
+    """A library call that was given predictions, and beside them other values or the frame that holds both.
+
+    Returns the scores that its result holds side by side, one for each cut-off.
+    """
     if call.name in _COLLECTORS or call.name.startswith(("to_", "save", "dump")):
-        return
+        return 0
     if call.name in _REACHES and len(call.args) == 2:
         _note_cut(tracer, call)
     marks = 0
     for value, shadow in inputs:
         own = shadow.total()
-        if tables.width(value) < 2:
+        if tables.width(value) < 2 or is_sweep(tracer, value):
             marks |= own & tracer.provenance.predictions or own
         elif call.name in _FRAME_SCORERS:
             marks |= own
     if call.function is zip and marks & tracer.provenance.predictions and marks & tracer.provenance.origins:
         tracer.learned[_PAIRED] = marks  # its items come without marks
-    _count_cut(tracer, call.site, [value for value, _ in inputs], marks)
+    scores = _count_cut(tracer, call.site, [value for value, _ in inputs], marks)
     note_meeting(tracer, call.site, marks)
+    return scores if are_several(scores) else 0
+
+
+def is_sweep(tracer: Tracer, value: Any) -> bool:
+    """Whether these are the labels at each of many cut-offs, side by side."""
+    cut: Cut | None = tracer.learned.get(_CUT)
+    return cut is not None and len(cut.above) > 1 and tables.kind(value) == "array" and value.size == cut.above.size
 
 
 def note_mask(tracer: Tracer, site: int, values: Any, mask: Any) -> None:
@@ -83,7 +94,9 @@ def _note_cut(tracer: Tracer, call: Call) -> None:
     paired = not own and isinstance(risk, (float, np.floating)) and _PAIRED in tracer.learned
     own = tracer.learned[_PAIRED] & ~tracer.provenance.origins if paired else own
     is_number = isinstance(limit, (float, np.floating))
-    if not is_number or not own & tracer.provenance.predictions or own & tracer.provenance.origins:
+    is_grid = tables.kind(limit) == "array" and limit.dtype.kind == "f" and np.ndim(limit) + np.ndim(risk) > 2
+    is_grid = is_grid and 1 < limit.size <= _MOST_CUT_OFFS and np.broadcast(risk, limit).size > np.size(risk)
+    if not (is_number or is_grid) or not own & tracer.provenance.predictions or own & tracer.provenance.origins:
         return
     made = [each for _, each in _predictions_in(tracer, own)]
     outcome = lookup.outcome_bits(tracer, tracer.trace.fits[made[0].fit].label_marks)
@@ -98,7 +111,8 @@ def _note_cut(tracer: Tracer, call: Call) -> None:
         values, rows = whole, made[0].features.rows
     if rows is None or values.dtype.kind != "f" or values.size != len(rows) or len(unique(values.ravel())) < 3:
         return
-    above = values.ravel() >= limit if _REACHES[call.name] == first else values.ravel() > limit
+    limits = np.reshape(limit, (-1, 1))
+    above = values.ravel() >= limits if _REACHES[call.name] == first else values.ravel() > limits
     marks = own | tracer.shadows.marks(limit) & ~tracer.provenance.predictions | call.loose
     tracer.learned[_CUT] = Cut(rows, above, marks, made[0].features.history if shadow is None else shadow.history)
     if paired:
@@ -112,37 +126,39 @@ def forget_cut(tracer: Tracer, marks: Marks) -> None:
         del tracer.learned[_CUT]
 
 
-def _count_cut(tracer: Tracer, site: int, values: list[Any], marks: Marks) -> None:
+def _count_cut(tracer: Tracer, site: int, values: list[Any], marks: Marks) -> Marks:
     """If the last cut's labels meet their outcomes here, the script is counting hits at that cut-off."""
     cut: Cut | None = tracer.learned.get(_CUT)
     if cut is None or not marks & tracer.provenance.origins or tracer.trace.sites[site].plotting:
-        return
+        return 0
     predicted = cut.marks & tracer.provenance.predictions
     carrying = [each for each in values if tracer.shadows.marks(each) & predicted and tables.width(each) < 2]
     is_soft = any(np.asarray(each).dtype.kind == "f" and not np.isin(each, (0, 1)).all() for each in carrying)
     if not marks & predicted or is_soft:
-        return
+        return 0
     made = _predictions_in(tracer, predicted)
     outcome = lookup.outcome_bits(tracer, tracer.trace.fits[made[0][1].fit].label_marks)
     if not marks & outcome:
-        return
+        return 0
     del tracer.learned[_CUT]
     numbers = [number for number, _ in made]
     earlier = [s for s in tracer.trace.scorings[-20:] if s.predictions == numbers and np.array_equal(s.rows, cut.rows)]  # type: ignore[arg-type]
     found = earlier[-1].truth if earlier else lookup.outcomes(tracer, cut.rows, outcome, tracer.provenance.predictions)
     classes: Any = [] if found is None else np.unique(tables.as_vector(found))
     if len(classes) != 2:
-        return
-    lesson = tracer.learn(site, "score", "confusion", cut.rows, keys=predicted).bit
-    tracer.provenance.scores |= lesson
-    tracer.unscored &= ~predicted
-    truth, labels = tables.as_vector(found), np.asarray(classes)[cut.above.astype(int)]
+        return 0
+    truth, path, scores = tables.as_vector(found), tracer.path(site), 0
     facts: dict[str, Any] = {"truth_marks": marks & outcome, "implied": True}
-    path = tracer.path(site)
-    tracer.trace.scorings.append(
-        Scoring(path, "custom", numbers, cut.rows, truth, labels, cut.marks, cut.history, lesson, **facts)
-    )
-    tracer.reached(path, cut.rows)
+    tracer.unscored &= ~predicted
+    for labels in np.asarray(classes)[cut.above.astype(int)]:
+        lesson = tracer.learn(site, "score", "confusion", cut.rows, keys=predicted).bit
+        scores |= lesson
+        tracer.provenance.scores |= lesson
+        tracer.trace.scorings.append(
+            Scoring(path, "custom", numbers, cut.rows, truth, labels, cut.marks, cut.history, lesson, **facts)
+        )
+        tracer.reached(path, cut.rows)
+    return scores
 
 
 def note_meeting(tracer: Tracer, site: int, marks: Marks) -> None:

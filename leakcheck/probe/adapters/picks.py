@@ -93,7 +93,7 @@ def note_call(tracer: Tracer, call: Call, result: Any, extra: Marks) -> None:
         return
     elif call.name in _SUMMARIES:
         if are_several(marks & scores) and not any(map(tracer.shadows.with_rows, inputs[1:])):
-            _add(tracer, call.site, "summary", marks & scores)
+            _add(tracer, call.site, "summary", marks & scores, kept=number(result), count=tables.length(inputs[0]))
     elif len(inputs) == 2 and _are_complements(tracer, *inputs):
         _add(tracer, call.site, "flip", marks & scores)
     elif call.name in _COMPARISONS:

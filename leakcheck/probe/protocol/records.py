@@ -255,7 +255,8 @@ class Pick:
     marks: Marks
     clock: int  # how many scorings came before
     kind: str = "position"  # or extreme, comparison, summary, flip; chance or distance, which may lead to a flip
-    kept: float | None = None  # an extreme: its value
+    kept: float | None = None  # an extreme or a summary: its value
+    count: int = 0  # a summary: of how many scores
     sides: list[tuple[Marks, float]] = field(default_factory=list)  # a comparison: the scores in each, and its value
     running: bool = False  # one side was decided by an earlier comparison
     replaces: bool = False  # it decides a block that changes the score, or the predictions behind it
