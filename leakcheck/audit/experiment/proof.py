@@ -26,6 +26,15 @@ _SHARED_STRETCHES = Untestable(
 )
 
 
+def _is_part_of(lineage: Lineage, fold: Fold, found: Leak, known: Leak) -> bool:
+    """Whether it is only the fit whose settings a known leak chose, or the filter for a class that one learns from."""
+    if found.rule == known.rule == "tuned-on-test":
+        return found.site == fold.fit.key[0] and not found.remedy.carve
+    if found.rule != known.rule or known.flow is None or not known.flow.by_class:
+        return False
+    return any(move.key[0] == found.site for move in lineage.moves(known.flow.lesson.history))
+
+
 def adopt(lineage: Lineage, case: Case, fold: Fold, found: Leak) -> None:
     """Give the case a leak that was located for it, or for another model on the same features."""
     names = next(iter(found.remedy.blank.values()), None)
@@ -36,6 +45,7 @@ def adopt(lineage: Lineage, case: Case, fold: Fold, found: Leak) -> None:
         each
         for each in case.established
         if places & set(map(lineage.place, (each.site, *each.remedy.hide, *each.remedy.carve)))
+        or _is_part_of(lineage, fold, leak, each)
     ]
     grave = [each for each in known if each.rule not in LABEL_FREE]
     if leak.rule in LABEL_FREE and known:  # a repair did not hold
