@@ -11,6 +11,8 @@ SAMPLE = {
     "a": ["clean-liver-csv-lists", "warfarin-influence-screen", "liver-lightgbm-params-stopping"],
     "b": ["breast-atypical-cases-notebook", "birthweight-quantile-step", "stroke-bic-stepwise"],
     "c": ["asthma-mixup-minority", "psychosis-warm-start-folds", "clean-myopia-trim-training-residuals"],
+    "d": ["sim-sliding-windows-kfold", "drug-mortality-averaged-per-patient", "clean-recordings-normalised-each"],
+    "e": ["all-other-columns-predict-infection", "hot-deck-from-same-outcome", "clean-causal-filter-forecast"],
 }
 
 

@@ -37,6 +37,7 @@ DISGUISES = {
     "with gaps": lambda rng, y: {"flag": np.where(chance(rng, y, 0.2), np.nan, y)},
     "added noise": lambda rng, y: {"marker": y + rng.normal(0, 0.2, len(y))},
     "scaled with noise": lambda rng, y: {"marker": 40 + 25 * y + rng.normal(0, 2, len(y))},
+    "days of treatment": lambda rng, y: {"course": np.where(y == 1, rng.integers(5, 15, len(y)), chance(rng, y, 0.5))},
     "one level": lambda rng, y: {"went": destination(rng, y)},
     "one-hot": lambda rng, y: one_hot("went", destination(rng, y)),
     "one-sided flag": lambda rng, y: {"flag": y * chance(rng, y, 0.65)},

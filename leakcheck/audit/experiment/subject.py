@@ -117,6 +117,7 @@ class Subject:
         elif not all(is_known(lineage, each) for each in self.folds) or "built" in self._kinds:
             columns = lineage.columns(np.concatenate([self._test, self._train]), "file")
             measured = {name for name, column in columns.items() if _is_measurement(column)}
+            measured -= set() if self.cohort.patients is None else {self.cohort.patients.column}
             marks |= union(origin.bit for origin in self.trace.origins if origin.name in measured)
         # A column that says which side a row is on must go on saying so.
         sides = union(move.picked_by for move in find_cut(lineage, fold).test if move.kind == "filter")

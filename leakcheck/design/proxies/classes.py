@@ -228,9 +228,12 @@ class ClassTests:
         )
         # Generated tables, where one column may honestly lie this far apart, have no flags or categories.
         recorded = any(other.levels <= 10 for other in self.variables)
-        # A diagnostic test can set its classes a few deviations apart, but it does not centre one of them on zero.
+        # A diagnostic test can set its classes a few deviations apart, but it does not centre one of them on zero,
+        # or pile one up on a few values, as a treatment does that only the other class gets.
+        piled = min(len(np.unique(part)) for part in parts) <= 4
         unnatural = np.ptp(centres) >= 7 * widths.mean() or np.abs(centres).min() <= slack
-        apart = self.binary and alone and recorded and unnatural and auroc >= 0.998 and self.sizes.min() >= 30
+        apart = self.binary and alone and auroc >= 0.998 and self.sizes.min() >= 30
+        apart = apart and (piled or (recorded and unnatural))
         if not on_labels and not apart and not (self.binary and variable.afterwards):
             return None
         claim = "is the outcome with a little noise" if on_labels else "all but gives the outcome"

@@ -1,0 +1,14 @@
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+
+patients = pd.read_csv("data/patients.csv")
+labs = pd.read_csv("data/labs.csv").groupby(["patient_id", "test"])["value"].mean().unstack().reset_index()
+rx = pd.read_csv("data/prescriptions.csv")
+table = patients.merge(labs, on="patient_id")
+table = table.merge(rx[["patient_id", "dose_mg"]], on="patient_id", how="left")
+features = ["age", "creatinine", "lactate", "urea", "wbc", "dose_mg"]
+X_fit, X_hold, y_fit, y_hold = train_test_split(table[features], table["died"], test_size=0.33, stratify=table["died"], random_state=0)
+est = RandomForestClassifier(n_estimators=30, random_state=0).fit(X_fit, y_fit)
+print("AUROC", round(roc_auc_score(y_hold, est.predict_proba(X_hold)[:, 1]), 4))
