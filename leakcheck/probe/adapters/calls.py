@@ -134,8 +134,11 @@ def operate(tracer: Tracer, call: Call) -> Any:
         tracer.shadows.put(parts[0], tracer.shadows.get(left) or Shadow())
         result = call.run()
         with tracer.watching(call.site):
-            new = combining.stacked(tracer, call.site, result, parts)
-            tracer.shadows.put(result, new or Shadow(marks=union(map(tracer.shadows.marks, parts))))
+            has_rows = any(map(tracer.shadows.with_rows, parts))
+            new = combining.stacked(tracer, call.site, result, parts) if has_rows else None
+            # A list that grows in a loop is not read again in each turn: its items keep their own marks.
+            marks = tracer.shadows.marks(parts[0], 0) | tracer.shadows.marks(parts[1])
+            tracer.shadows.put(result, new or Shadow(marks=marks))
         return result
     before = tracer.shadows.get(left)
     result = call_library(tracer, call, in_place)

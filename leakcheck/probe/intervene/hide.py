@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Callable
 
@@ -82,25 +83,23 @@ def pooled(tracer: Tracer, call: Call) -> Call:
     return call.mapped(widen)
 
 
-def _memory_key(call: Call, value: Any) -> Any:
-    return (
-        call.name,
-        repr(call.args[1 if call.receiver is None else 0 :])[:80],
-        str(getattr(value, "name", tables.width(value))),
-    )
+def _memory_key(tracer: Tracer, call: Call, value: Any) -> Any:
+    others = call.args[1 if call.receiver is None else 0 :]
+    settings = [tables.length(each) if tracer.shadows.with_rows(each) else each for each in others]
+    return call.name, repr(settings)[:80], str(getattr(value, "name", tables.width(value)))
 
 
 def remember(tracer: Tracer, call: Call, inputs: list[Carrier], result: Any) -> None:
     """Keep what the training rows gave, for the twin of this call that the script makes on the held-out rows."""
     value, shadow = inputs[0]
     if tracer.plan.hide.steps and shadow.rows is not None and not tracer.hidden(shadow.rows).any():
-        key = _memory_key(call, value)
+        key = _memory_key(tracer, call, value)
         tracer.learned[key] = (copy.copy(value) if rewrites_column(call, inputs) else None, copy.copy(result))
         tracer.learned.setdefault((key, "in turn"), []).append(tracer.learned[key])
 
 
 def _recall(tracer: Tracer, call: Call, value: Any) -> Any:
-    key = _memory_key(call, value)
+    key = _memory_key(tracer, call, value)
     waiting = tracer.learned.get((key, "in turn"))
     # Unnamed columns are told apart only by their order.
     return (
@@ -199,13 +198,12 @@ def _is_a_sum(tracer: Tracer, call: Call, inputs: list[Carrier]) -> bool:
         part = measure.replaced(call, lambda value: tables.take(value, at) if tables.length(value) == count else value)
         return np.asarray(part.run(), dtype=float)
 
-    sample = np.arange(min(count, _HISTORY))
-    try:
-        with tracer.aside():
-            whole = on(sample)
-            return bool(np.any(whole) and np.allclose(on(sample[::2]) + on(sample[1::2]), whole))
-    except Exception:
-        return False  # it gives no numbers, or needs more rows
+    sample, key = np.arange(min(count, _HISTORY)), ("is a sum", call.site, call.name)
+    # Where it gives no numbers, needs more rows or gives zero, a loop's next column may tell.
+    with suppress(Exception), tracer.aside():
+        if key not in tracer.learned and np.any(whole := on(sample)) and np.isfinite(whole).all():
+            tracer.learned[key] = np.allclose(on(sample[::2]) + on(sample[1::2]), whole)
+    return bool(tracer.learned.get(key))
 
 
 def run_hidden(tracer: Tracer, call: Call, inputs: list[Carrier]) -> Any:
